@@ -1,0 +1,1 @@
+"""One module per analysis: its Params and its run function."""

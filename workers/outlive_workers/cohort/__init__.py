@@ -1,0 +1,1 @@
+"""The Cohort, its stored form and the steps that derive one cohort from another."""

@@ -1,0 +1,1 @@
+"""Neutral marks, and their rendering with plotly and matplotlib."""

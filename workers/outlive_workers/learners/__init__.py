@@ -1,0 +1,1 @@
+"""One module per learner, all behind the protocol in base.py."""

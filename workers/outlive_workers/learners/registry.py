@@ -1,0 +1,29 @@
+"""Every learner and every kind of model, as unions that pydantic tells apart by name."""
+
+import inspect
+from functools import reduce
+from operator import or_
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+from pydantic import BaseModel, Field
+
+from outlive_workers.discovery import members
+from outlive_workers.learners.base import Learner, Model
+
+T = TypeVar("T", bound=BaseModel)
+
+
+def _subclasses(base: type[T], tag: str) -> dict[str, type[T]]:
+    classes = [c for c in members("outlive_workers.learners") if inspect.isclass(c) and issubclass(c, base)]
+    return {c.model_fields[tag].default: c for c in classes if not c.model_fields[tag].is_required()}
+
+
+LEARNERS = _subclasses(Learner, "name")  # type: ignore[type-abstract]
+MODELS = _subclasses(Model, "kind")  # type: ignore[type-abstract]
+
+if TYPE_CHECKING:
+    AnyLearner = Learner
+    AnyModel = Model
+else:
+    AnyLearner = Annotated[reduce(or_, LEARNERS.values()), Field(discriminator="name")]
+    AnyModel = Annotated[reduce(or_, MODELS.values()), Field(discriminator="kind")]

@@ -1,0 +1,1 @@
+"""From uploaded bytes to tables, and from tables to a Cohort."""

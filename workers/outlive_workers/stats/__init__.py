@@ -1,0 +1,1 @@
+"""Numerical code on plain arrays."""

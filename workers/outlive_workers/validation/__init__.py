@@ -1,0 +1,1 @@
+"""Folds, the nested cross-validation, metrics and stability."""

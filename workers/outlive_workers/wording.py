@@ -1,0 +1,30 @@
+"""Numbers and lists as they stand in sentences, notes and figures."""
+
+import math
+from collections.abc import Sequence
+
+
+def number(value: float, digits: int = 3) -> str:
+    """Round to significant digits, but never round away whole units: 1396 stays 1,396."""
+    if math.isfinite(value) and 10 ** (digits - 1) <= abs(value) < 1e12:
+        return f"{value:,.0f}"
+    return f"{value:.{digits}g}"
+
+
+def p_value(p: float) -> str:
+    """A p-value with its "p", which never reads as zero."""
+    if p < 1e-300:
+        return "p < 1e-300"
+    return f"p = {p:.1e}" if p < 1e-4 else f"p = {p:#.2g}"
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Sequence[object], limit: int = 5) -> str:
+    """ "a, b and c", or the first few and how many more."""
+    words = [str(item) for item in items[:limit]]
+    if len(items) > limit:
+        words.append(f"{len(items) - limit:,} more")
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
