@@ -1,8 +1,9 @@
 """What an analysis may ask of the world while it runs."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from outlive_workers.arrays import Plain
 from outlive_workers.cohort.cohort import Cohort
 from outlive_workers.cohort.stored import read_cohort
 from outlive_workers.result import Result
@@ -13,11 +14,22 @@ Unit = TypeVar("Unit")
 Value = TypeVar("Value")
 
 
+class TaskRecord(Plain):
+    """What only the service knows about an earlier task."""
+
+    name: str = ""
+    # The saved FigureStyle of each figure that has one.
+    styles: dict[str, dict[str, Any]] = {}
+    # For each cohort that the task used, by id: how many models have been validated on it in this project.
+    models_tried: dict[str, int] = {}
+
+
 class Context:
     """Runs everything in a plain loop. The service's subclass puts Ray and a cache behind it."""
 
-    def __init__(self, sources: Mapping[str, Source]) -> None:
+    def __init__(self, sources: Mapping[str, Source], records: Mapping[str, TaskRecord] | None = None) -> None:
         self._sources = sources
+        self._records = records or {}
 
     def source(self, item_id: str) -> Source:
         """The name and bytes behind a reference in the parameters."""
@@ -28,10 +40,14 @@ class Context:
         return parse(self.source(item_id))
 
     def cohort(self, cohort_id: str) -> Cohort:
-        return self.load(cohort_id, _parse_cohort)
+        source = self.source(cohort_id)
+        return read_cohort(source.name, source.open())
 
     def result(self, task_id: str) -> Result:
         return Result.from_bytes(self.source(task_id).open().read())
+
+    def record(self, task_id: str) -> TaskRecord:
+        return self._records.get(task_id, TaskRecord())
 
     def progress(self, fraction: float, message: str = "") -> None:
         """Tell the user how far the task is, from 0 to 1."""
@@ -51,7 +67,3 @@ class Context:
         milliseconds to send, so batch smaller ones.
         """
         return [function(shared, unit) for unit in units]
-
-
-def _parse_cohort(source: Source) -> Cohort:
-    return read_cohort(source.name, source.open())
