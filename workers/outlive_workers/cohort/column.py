@@ -1,7 +1,7 @@
 """One clinical variable."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -52,14 +52,25 @@ class Column:
             return self.levels[int(value)]
         return self.spellings.get(value) or f"{value:.15g}"
 
+    def values_of(self, levels: Iterable[object]) -> list[float]:
+        """The entries of `values` that stand for these categories or numbers, each of which must occur."""
+        distinct = np.unique(self.values[~self.missing]).tolist()
+        exact: dict[object, float] = {self.spell(value): value for value in distinct}
+        alike: dict[float | str, list[float]] = {}
+        for text, value in exact.items():
+            alike.setdefault(level_key(text), []).append(value)
+        values = []
+        for level in levels:
+            found = [exact[level]] if level in exact else alike.get(level_key(level))
+            if not found:
+                known = listed(list(exact), 10)
+                raise InputError(f'The column "{self.name}" has no value "{level}". It has {known}.')
+            values += found
+        return values
+
     def matches(self, level: object) -> Bools:
         """The rows that hold this category or number, which must occur."""
-        codes, levels = self.factor()
-        exact = [k for k, known in enumerate(levels) if known == level]
-        found = exact or [k for k, known in enumerate(levels) if level_key(known) == level_key(level)]
-        if not found:
-            raise InputError(f'The column "{self.name}" has no value "{level}". It has {listed(levels, 10)}.')
-        return np.isin(codes, found)
+        return np.isin(self.values, self.values_of([level]))
 
     def numbers(self) -> Floats:
         if self.levels is not None:

@@ -1,0 +1,1 @@
+"""The steps that derive one cohort from another."""
