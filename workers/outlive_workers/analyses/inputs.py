@@ -55,13 +55,13 @@ class OutcomeParams(EndpointParams):
         None,
         title="Target class",
         description="By default the second of the outcome's two classes.",
-        json_schema_extra={**ADVANCED, "x-levels-of": "outcome"},
+        json_schema_extra={**ADVANCED, "x-column": "outcome"},
     )
     control: Level | None = Field(
         None,
         title="Control class",
         description="By default all the other classes.",
-        json_schema_extra={**ADVANCED, "x-levels-of": "outcome"},
+        json_schema_extra={**ADVANCED, "x-column": "outcome"},
     )
 
     @model_validator(mode="after")

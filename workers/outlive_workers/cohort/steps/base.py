@@ -31,6 +31,13 @@ class BaseStep(Options, ABC):
         return False
 
 
+class MatrixStep(BaseStep):
+    """Changes the values or the names in the matrix."""
+
+    def is_due(self, cohort: Cohort) -> bool:
+        return cohort.expression is not None
+
+
 def with_column(cohort: Cohort, column: Column, made_from: str = "") -> Cohort:
     """What is made from an endpoint's time or status gives the outcome away just as they do."""
     endpoints = tuple(

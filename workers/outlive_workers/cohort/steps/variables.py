@@ -31,6 +31,10 @@ class VariableStep(BaseStep):
         json_schema_extra=ADVANCED,
     )
 
+    @property
+    def target(self) -> str:
+        return self.into or self.variable
+
     def resolve(self, cohort: Cohort) -> Self:
         if self.into != self.variable and self.into in cohort.columns:
             raise InputError(f'The cohort has a column "{self.into}" already. Choose another name.')
@@ -39,7 +43,7 @@ class VariableStep(BaseStep):
         return self
 
     def _store(self, cohort: Cohort, values: Floats, levels: tuple[str, ...] | None = None) -> Cohort:
-        return with_column(cohort, Column(self.into or self.variable, values, levels), self.variable)
+        return with_column(cohort, Column(self.target, values, levels), self.variable)
 
     def _known_values(self, cohort: Cohort) -> Floats:
         """A value that a patient repeats over several rows counts once."""
@@ -99,7 +103,7 @@ class Recode(VariableStep):
         return self._store(cohort, targets[codes], tuple(positions))
 
     def report(self, before: Cohort, after: Cohort) -> list[Note]:
-        column = after.columns[self.into or self.variable]
+        column = after.columns[self.target]
         made = {new.name: listed(new.levels) for new in self.categories}
         parts = [f"{n} ({made[n]})" if made.get(n, n) != n else n for n in column.levels or ()]
         lost = int(column.missing.sum() - before.variable(self.variable).missing.sum())
