@@ -1,7 +1,10 @@
 """Numbers and lists as they stand in sentences, notes and figures."""
 
 import math
+import re
 from collections.abc import Sequence
+
+_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -28,3 +31,8 @@ def listed(items: Sequence[object], limit: int = 5) -> str:
     if len(items) > limit:
         words.append(f"{len(items) - limit:,} more")
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def printable(text: str) -> str:
+    """Without the control characters that figures and Word files cannot hold. Line breaks stay."""
+    return _CONTROL.sub(" ", text)
