@@ -1,7 +1,7 @@
 """Turns clinical variables into the numeric columns of a model, the same way for new patients."""
 
 from collections.abc import Mapping, Sequence
-from itertools import product
+from itertools import accumulate, pairwise, product
 
 import numpy as np
 
@@ -79,6 +79,11 @@ class Coding(Plain):
     def labels(self) -> list[tuple[str, str | None]]:
         """The term and level of each column."""
         return [(term.name, level) for term in self.terms for level in term.levels()]
+
+    def groups(self) -> list[list[int]]:
+        """The positions of each term's columns."""
+        ends = list(accumulate((len(term.levels()) for term in self.terms), initial=0))
+        return [list(range(low, high)) for low, high in pairwise(ends)]
 
     def matrix(self, columns: Mapping[str, Column], n_rows: int) -> Floats:
         """Rows x coded columns, with NaN for missing values and unseen levels."""
