@@ -1,0 +1,1 @@
+"""Penalised and stagewise Cox regression on many genes: the kernels of ridge, lasso, boosting and TGD."""
