@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from outlive_workers.arrays import Plain
 from outlive_workers.cohort.cohort import Cohort
 from outlive_workers.cohort.stored import read_cohort
+from outlive_workers.figures.style import FigureStyle
 from outlive_workers.result import Result
 from outlive_workers.storage import Source
 
@@ -22,6 +23,11 @@ class TaskRecord(Plain):
     styles: dict[str, dict[str, Any]] = {}
     # For each cohort that the task used, by id: how many models have been validated on it in this project.
     models_tried: dict[str, int] = {}
+    # The name of each cohort that the task used, by id.
+    cohort_names: dict[str, str] = {}
+
+    def style(self, figure: str) -> FigureStyle:
+        return FigureStyle.model_validate(self.styles.get(figure, {}))
 
 
 class Context:

@@ -20,6 +20,11 @@ Organism = Literal["human", "mouse", "rat"]
 DAYS_IN: dict[TimeUnit, float] = {"days": 1, "weeks": 7, "months": 365.25 / 12, "years": 365.25}
 
 
+def time_factor(source: TimeUnit, target: TimeUnit) -> float:
+    """Multiplies a time in one unit into the other."""
+    return DAYS_IN[source] / DAYS_IN[target]
+
+
 @dataclass(frozen=True)
 class Endpoint:
     """`status` is 0 for censored, 1 for the event and 2, 3, ... for `competing` events. NaN is missing."""
@@ -48,6 +53,12 @@ class Expression:
     annotations: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     # Affymetrix present calls, shaped like `values`.
     present: Bools | None = None
+
+    def without_array(self) -> Bools:
+        empty: Bools = np.isnan(self.values[:, :16]).all(axis=1)
+        for row in np.flatnonzero(empty):
+            empty[row] = np.isnan(self.values[row]).all()
+        return empty
 
     def take(self, rows: Ints | Bools) -> "Expression":
         present = None if self.present is None else self.present[rows]
@@ -100,6 +111,11 @@ class Cohort:
         if self.expression is None:
             raise InputError(f'The cohort "{self.name}" has no expression matrix, and this needs one.')
         return self.expression
+
+    def array_rows(self) -> Ints:
+        """The first row of each patient who has expression data."""
+        rows = np.flatnonzero(~self.matrix().without_array())
+        return np.sort(rows[np.unique(self.patients[rows], return_index=True)[1]])
 
     def variable(self, name: str) -> Column:
         """The clinical column of this name, or else the gene."""

@@ -1,0 +1,1 @@
+"""Results and cohorts as files to download."""
