@@ -1,0 +1,1 @@
+"""Proposing, importing and downloading cohorts."""

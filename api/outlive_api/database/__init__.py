@@ -1,0 +1,1 @@
+"""Tables, transactions, migrations and copies, on SQLite and Postgres alike."""

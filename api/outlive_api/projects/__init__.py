@@ -1,0 +1,1 @@
+"""Projects, their members, and the access checks on all that they hold."""

@@ -1,0 +1,1 @@
+"""Keys and encrypted blobs. The only code that sees the master key."""

@@ -1,0 +1,1 @@
+"""What all routes share: errors, paging, downloads and the guards around each request."""
