@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 from pydantic import ValidationError
 
+from outlive_api.process import exit_on_signal, listen
 from outlive_api.settings import Settings, SetupError
 
 app = typer.Typer(
@@ -37,22 +38,19 @@ def _settings(**options: Any) -> Settings:
 @app.command()
 def serve(host: Host = None, port: Port = None, data_dir: DataDir = None, cpus: Cpus = None) -> None:
     """Run everything on this machine."""
-    from outlive_api import serving
     from outlive_api.service import open_service
-    from outlive_workers.cluster.node import local_ray
 
     settings = _settings(host=host, port=port, data_dir=data_dir, cpus=cpus)
-    serving.exit_on_signal()
-    with serving.listen(settings) as listener:
+    exit_on_signal()
+    with listen(settings) as listener:
         service = open_service(settings, upgrade=True, make_key=True)
-        print(
-            "Starting. The first start compiles the numerical code, which takes a minute or two.", flush=True
-        )
-        # Here, once, and not in every worker at the same time.
-        import outlive_workers.analyses.registry  # noqa: F401
+        print("Starting. The first start compiles the numerical code, in a minute or two.", flush=True)
+        # This import compiles it: here, once, and not in every worker at the same time.
+        from outlive_api import serving
+        from outlive_workers.cluster.node import local_ray
 
         with local_ray(settings.cpus), serving.dispatching(service):
-            serving.exit_on_signal()
+            exit_on_signal()
             serving.run_api(service, listener)
 
 

@@ -1,7 +1,5 @@
 """Runs the HTTP server, alone or with a local Ray and a dispatcher."""
 
-import errno
-import logging
 import signal
 import socket
 import threading
@@ -13,36 +11,12 @@ from prometheus_client import start_http_server
 from sqlalchemy import delete
 
 from outlive_api.accounts.service import registration_rule
+from outlive_api.app import create_app
 from outlive_api.database.tables import DispatcherBeat
 from outlive_api.service import Service
 from outlive_api.settings import Settings, SetupError
+from outlive_api.tasks.dispatcher import Dispatcher
 from outlive_workers.cluster.jobs import bare_trace
-
-log = logging.getLogger("outlive")
-
-
-def listen(settings: Settings) -> socket.socket:
-    """Done first, so that a port in use is reported before anything slow has started."""
-    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
-    try:
-        listener = socket.create_server((settings.host, settings.port), family=family, backlog=2048)
-    except OSError as error:
-        hint = " Choose another with --port." if error.errno == errno.EADDRINUSE else ""
-        raise SetupError(
-            f"Cannot listen on {settings.host} port {settings.port}: {error.strerror}.{hint}"
-        ) from error
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
-
-
-def exit_on_signal() -> None:
-    """Leave by an exception, so that every context manager tidies up. Starting Ray replaces the handler."""
-
-    def leave(*_: object) -> None:
-        raise SystemExit(0)
-
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        signal.signal(number, leave)
 
 
 def publish_metrics(settings: Settings) -> None:
@@ -51,8 +25,6 @@ def publish_metrics(settings: Settings) -> None:
 
 
 def run_api(service: Service, listener: socket.socket) -> None:
-    from outlive_api.app import create_app  # slow, and the workers can be starting meanwhile
-
     settings = service.settings
     config = uvicorn.Config(
         create_app(service),
@@ -75,18 +47,16 @@ def run_api(service: Service, listener: socket.socket) -> None:
 @contextmanager
 def dispatching(service: Service) -> Iterator[None]:
     """The dispatcher, in a thread of the server."""
-    from outlive_api.tasks.dispatcher import Dispatcher
-
     # A killed server's sign of life must not make this one look ready.
     with service.database.write() as session:
         session.execute(delete(DispatcherBeat))
-    dispatcher = Dispatcher(service)
+    dispatcher, faults = Dispatcher(service), []
 
     def run() -> None:
         try:
             dispatcher.run()
         except Exception as error:
-            log.error("The dispatcher stopped, and so does the server: %s", bare_trace(error))
+            faults.append(bare_trace(error))
             signal.raise_signal(signal.SIGTERM)
 
     thread = threading.Thread(target=run, daemon=True)
@@ -96,3 +66,5 @@ def dispatching(service: Service) -> Iterator[None]:
     finally:
         dispatcher.close()
         thread.join(10)
+        if faults:
+            raise SetupError(f"The dispatcher stopped, and so did the server: {faults[0]}")

@@ -40,7 +40,7 @@ class Window(BaseModel):
     offset: int
     limit: int
 
-    def page(self, session: Session, query: Select[Any], show: Callable[..., T]) -> Page[T]:
+    def page(self, session: Session, query: Select[*tuple[Any, ...]], show: Callable[..., T]) -> Page[T]:
         """`show` is called with the columns of each row."""
         total = session.scalar(select(func.count()).select_from(query.order_by(None).subquery())) or 0
         rows = session.execute(query.offset(self.offset).limit(self.limit))
