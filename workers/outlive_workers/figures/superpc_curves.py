@@ -1,0 +1,85 @@
+"""A test statistic against the threshold or the shrinkage of supervised principal components."""
+
+import numpy as np
+
+from outlive_workers.arrays import Floats, Ints
+from outlive_workers.figures.marks import Axis, Band, Figure, Line, Mark, Panel, Rule, Text
+from outlive_workers.stats.superpc.outcome_fit import critical_value
+from outlive_workers.stats.superpc.scores import GeneScores
+from outlive_workers.stats.superpc.threshold import Curve
+from outlive_workers.wording import counted
+
+_GENE_COUNTS_SHOWN = 7
+BAND_CAPTION = (
+    "Lines are geometric means over the held-out sets, with one standard error; the sets overlap, so the "
+    "bands are too narrow. The best value was tuned, and is no estimate of performance."
+)
+
+
+def curve_figure(
+    curve: Curve,
+    chosen: float,
+    genes: Ints | Floats,
+    *,
+    title: str,
+    setting: str,
+    caption: str,
+    section: str = "",
+    tested: bool = True,
+) -> Figure:
+    """A line per number of components under the count of genes. `tested` adds the critical values."""
+    marks: list[Mark] = []
+    x, highest = curve.settings, [1.0]
+    for k in np.flatnonzero(~np.isnan(curve.statistic).all(axis=1)).tolist():
+        name = counted(k + 1, "component") if len(curve.statistic) > 1 else ""
+        if (banded := ~np.isnan(curve.lower[k])).any():
+            lower, upper = curve.lower[k, banded], curve.upper[k, banded]
+            marks.append(Band(x=x[banded], lower=lower, upper=upper, name=name, colour=k))
+            highest.append(min(upper.max(), 1.5 * np.nanmax(curve.statistic)))
+        marks.append(Line(x=x, y=curve.statistic[k], name=name, colour=k))
+        highest.append(np.nanmax(curve.statistic[k]))
+        critical = critical_value(k + 1, None if curve.residual_df is None else curve.residual_df - k)
+        if tested and np.isfinite(critical):
+            marks.append(Rule(axis="y", value=critical, colour=k, dash="dotted"))
+            highest.append(critical)
+    top = 1.15 * max(highest)
+    shown = np.unique(np.linspace(0, len(x) - 1, _GENE_COUNTS_SHOWN).round().astype(int))
+    counts = [f"{count:,.0f}" for count in genes[shown]]
+    marks += [
+        Text(x=x[shown], y=np.full(len(shown), 0.97 * top), texts=counts, colour="muted"),
+        Rule(axis="x", value=chosen),
+    ]
+    low, high = min(x[0], chosen), max(x[-1], chosen)
+    margin = 0.06 * (high - low) or 1
+    panel = Panel(
+        marks=marks,
+        x=Axis(label=setting, limits=(low - margin, high + margin)),
+        y=Axis(label=statistic_label(curve.residual_df), limits=(0, top)),
+    )
+    lines = "Dotted lines are 5% critical values; the" if tested else "The"
+    return Figure(
+        title=title,
+        panels=[panel],
+        caption=f"{caption} {lines} dashed line is the value in use, and the numbers on top count the genes.",
+        section=section,
+    )
+
+
+def statistic_label(residual_df: int | None) -> str:
+    return "Likelihood-ratio χ²" if residual_df is None else "F statistic"
+
+
+def genes_passing(scores: GeneScores, thresholds: Floats) -> Ints:
+    return np.array([len(scores.passing(threshold)) for threshold in thresholds])
+
+
+def threshold_figure(curve: Curve, chosen: float, scores: GeneScores, section: str = "") -> Figure:
+    return curve_figure(
+        curve,
+        chosen,
+        genes_passing(scores, curve.settings),
+        title="Cross-validation of the threshold",
+        setting="Threshold",
+        caption=BAND_CAPTION,
+        section=section,
+    )

@@ -1,0 +1,150 @@
+"""A forest of conditional-inference survival trees on the genes that pass a Cox screen."""
+
+from dataclasses import replace
+from typing import ClassVar, Literal
+
+import numpy as np
+from pydantic import ConfigDict, Field
+
+from outlive_workers.arrays import Ints
+from outlive_workers.figures.marks import Axis, Bars, Figure, Panel
+from outlive_workers.learners.base import Fit, Learner
+from outlive_workers.learners.data import Dataset, Predictors, centre
+from outlive_workers.learners.findings import column_names
+from outlive_workers.learners.forest_model import ForestModel
+from outlive_workers.options import ADVANCED
+from outlive_workers.result import Note, Table, column, warning
+from outlive_workers.stats.inference_trees import LEAF, Growth, Trees, bootstrap_counts, grow
+from outlive_workers.stats.screen import Screen, cox_screen
+from outlive_workers.wording import counted, number
+
+_MOST_BARS = 25
+_IMPORTANCE = (
+    "Importance is how much shuffling a predictor raises each tree's squared error in the log-rank scores of "
+    "the patients whom it did not draw, as a share of their variance. The screen saw those patients, so it "
+    "ranks the predictors but does not show that they predict."
+)
+
+
+class Forest(Learner):
+    """Survival trees on the genes with the smallest p-values. It finds thresholds and interactions."""
+
+    model_config = ConfigDict(title="Survival forest")
+
+    name: Literal["forest"] = "forest"
+    genes: int = Field(
+        200, ge=2, le=50_000, title="Genes", description="How many genes pass the gene-wise Cox screen."
+    )
+    trees: int = Field(500, ge=1, le=10_000, title="Trees")
+    genes_per_node: int = Field(
+        5,
+        ge=1,
+        le=5_000,
+        title="Genes tried per node",
+        description="Drawn at random. Clinical terms are tried at every node as well.",
+        json_schema_extra=ADVANCED,
+    )
+    min_z: float = Field(
+        1.2815515655,
+        ge=0,
+        le=20,
+        title="Statistic needed to split",
+        description="A node splits only if its best standardised log-rank statistic exceeds this.",
+        json_schema_extra=ADVANCED,
+    )
+    min_split: int = Field(20, ge=2, le=100_000, title="Smallest node to split", json_schema_extra=ADVANCED)
+    min_leaf: int = Field(7, ge=1, le=100_000, title="Smallest leaf", json_schema_extra=ADVANCED)
+
+    title: ClassVar[str] = "Survival forest"
+    references: ClassVar[tuple[str, ...]] = (
+        "Hothorn T, Hornik K, Zeileis A (2006). Unbiased recursive partitioning: a conditional inference "
+        "framework. Journal of Computational and Graphical Statistics 15:651–674.",
+        "Hothorn T, Bühlmann P, Dudoit S, Molinaro A, van der Laan MJ (2006). Survival ensembles. "
+        "Biostatistics 7:355–373.",
+    )
+
+    def fit(self, data: Dataset, seed: int, explain: bool = False) -> Fit:
+        outcome, centred, rng = data.survival, centre(data), np.random.default_rng(seed)
+        screen = cox_screen(centred.genes, outcome)
+        genes = screen.ranking()[: self.genes]
+        growth = Growth(
+            self.genes_per_node, self.min_z, self.min_split, self.min_leaf, always=centred.clinical.shape[1]
+        )
+        x = np.hstack([centred.genes[:, genes], centred.clinical])
+        counts = bootstrap_counts(len(data), self.trees, rng)
+        trees = grow(x, outcome, counts, growth, int(rng.integers(2**32)))
+        predictors = centred.predictors(genes)
+        ranked = np.argsort(-trees.importance[: len(genes)], kind="stable")
+        if not len(trees.cuts):
+            ranked = ranked[:0]
+        fit = Fit(
+            ForestModel.of(trees, outcome, predictors),
+            selected=genes[ranked],
+            importance=trees.importance[ranked],
+            notes=self._notes(len(data), len(genes), trees),
+        )
+        return _explained(fit, trees, predictors, screen) if explain and len(trees.cuts) else fit
+
+    def _notes(self, rows: int, genes: int, trees: Trees) -> list[Note]:
+        notes = []
+        if not genes:
+            notes.append(warning("The screen emptied the gene list: no gene's Cox model could be fitted."))
+        if not len(trees.cuts):
+            needed = max(self.min_split, 2 * self.min_leaf)
+            reason = (
+                f"a split needs {counted(needed, 'patient')}, and there are {rows:,}. Allow smaller nodes"
+                if rows < needed
+                else f"no predictor had a statistic above {number(self.min_z)} and an admissible cut"
+            )
+            notes.append(warning(f"Every patient has the same score, because no tree could split: {reason}."))
+        return notes
+
+    def methods(self) -> str:
+        return (
+            f"A forest of {counted(self.trees, 'conditional-inference survival tree')} was grown on "
+            f"bootstrap samples, using up to {self.genes:,} genes with the smallest Wald p-values in "
+            f"gene-wise Cox models. Each node tried {counted(self.genes_per_node, 'random gene')} and any "
+            f"clinical terms, and was split if it held at least {self.min_split:,} patients and its "
+            f"standardised log-rank statistic exceeded {number(self.min_z)}; leaves held at least "
+            f"{self.min_leaf:,}. The risk score was minus the mean survival up to the last training time."
+        )
+
+
+def _explained(fit: Fit, trees: Trees, predictors: Predictors, screen: Screen) -> Fit:
+    genes, width = predictors.positions, len(trees.importance)
+    terms = column_names(predictors.coding)
+    names = np.array([*predictors.genes, *terms], dtype=object)
+    split_on = trees.columns[trees.columns != LEAF]
+    splits = np.bincount(split_on, minlength=width)
+    mean_z = np.bincount(split_on, trees.z, width) / np.where(splits > 0, splits, np.nan)
+    ranked = np.argsort(-trees.importance, kind="stable")
+
+    def table(title: str, name: str, rows: Ints) -> Table:
+        columns = [
+            column(name, name.capitalize(), names[rows], "text"),
+            column("importance", "Importance", trees.importance[rows]),
+            column("splits", "Splits", splits[rows], "integer"),
+            column("z", "Mean statistic of its splits", mean_z[rows], missing="never split on"),
+        ]
+        if name == "gene":
+            coef = screen.coef[genes[rows]]
+            columns += [
+                column("coef", "Cox coefficient alone", coef),
+                column("abs_coef", "Its size", np.abs(coef)),
+                column("p", "p alone", screen.p[genes[rows]], "p"),
+            ]
+        return Table(title=title, columns=columns, caption=_IMPORTANCE)
+
+    tables = {"screened_genes": table("The screened genes", "gene", ranked[ranked < len(genes)])}
+    if terms:
+        tables["term_importance"] = table("The clinical terms", "term", ranked[ranked >= len(genes)])
+    top = ranked[:_MOST_BARS]
+    panel = Panel(
+        marks=[
+            Bars(centres=np.arange(len(top), dtype=float), heights=trees.importance[top], horizontal=True)
+        ],
+        x=Axis(label="Permutation importance"),
+        y=Axis(categories=names[top].tolist(), reverse=True),
+    )
+    figure = Figure(title="The most important predictors", panels=[panel], caption=_IMPORTANCE, size=(7, 6))
+    return replace(fit, tables=tables, figures={"importance": figure})
