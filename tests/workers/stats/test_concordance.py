@@ -8,7 +8,7 @@ from outlive_workers.stats.outcomes import Classes, Numbers, Survival
 
 
 def test_a_case_worked_by_hand():
-    """The death at 1 beats two and ties one; the death at 2 beats the one censored then, loses to the last."""
+    """The death at 1 beats two and ties one; that at 2 beats the one censored then, loses to the last."""
     outcome = Survival(np.array([2.0, 1, 3, 2]), np.array([True, True, False, False]))
     found = concordance(outcome, np.array([2.0, 3, 3, 1]))
     assert (found.concordant, found.discordant, found.tied) == (3, 1, 1)

@@ -47,6 +47,8 @@ class Fit:
     notes: list[Note] = field(default_factory=list)
     # Per selected gene, where the model has no coefficients.
     importance: Floats | None = None
+    # The name of the group that a selected gene belongs to, by its position, where a model has groups.
+    groups: dict[int, str] = field(default_factory=dict, kw_only=True)
     # Tuning curves and the like; made only when `explain` is set.
     tables: dict[str, Table] = field(default_factory=dict)
     figures: dict[str, Figure] = field(default_factory=dict)

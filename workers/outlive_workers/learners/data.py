@@ -41,6 +41,14 @@ class Dataset:
             present=None if self.present is None else self.present[rows],
         )
 
+    def with_genes(self, positions: Ints) -> "Dataset":
+        return replace(
+            self,
+            genes=np.take(self.genes, positions, axis=1),
+            gene_names=tuple(self.gene_names[j] for j in positions.tolist()),
+            present=None if self.present is None else np.take(self.present, positions, axis=1),
+        )
+
 
 class Predictors(Plain):
     """What a model reads: some genes, then the coded clinical columns, each less its training mean."""

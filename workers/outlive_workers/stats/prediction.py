@@ -1,0 +1,85 @@
+"""Measures of survival predictions, weighted by the inverse probability of censoring."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from outlive_workers.arrays import Bools, Floats, Ints
+from outlive_workers.stats.concordance import Concordance, concordance
+from outlive_workers.stats.outcomes import Survival
+from outlive_workers.stats.risk_sets import risk_sets
+
+
+@dataclass(frozen=True)
+class Censoring:
+    """The probability G of being uncensored. At a tie the events leave first."""
+
+    times: Floats
+    curve: Floats
+
+    @classmethod
+    def of(cls, outcome: Survival) -> "Censoring":
+        sets = risk_sets(outcome)
+        censored = sets.sum_ending() - sets.events
+        return cls(sets.times, np.cumprod(1 - censored / np.maximum(sets.at_risk - sets.events, 1)))
+
+    def weights(self, times: Floats) -> Floats:
+        """1 / G just before each time; NaN once nobody is left uncensored."""
+        before = np.append(1, self.curve)[np.searchsorted(self.times, times, "left")]
+        return np.asarray(1 / np.where(before > 0, before, np.nan))
+
+
+def uno(
+    outcome: Survival, scores: Floats, censoring: Censoring, tau: float, strata: Ints | None = None
+) -> Concordance:
+    weights = np.where(outcome.time <= tau, censoring.weights(outcome.time) ** 2, 0)
+    return concordance(outcome, scores, strata=strata, event_weights=weights)
+
+
+@dataclass(frozen=True)
+class Roc:
+    """From the strictest threshold to the laxest. Both rates are NaN without cases or without controls."""
+
+    false_positive: Floats
+    true_positive: Floats
+
+    @classmethod
+    def of(cls, ranks: Ints, cases: Floats | Bools, controls: Floats | Bools) -> "Roc":
+        """`ranks` come from `score_ranks`; the others are each row's weight as a case and as a control."""
+        false, true = (np.append(0, np.bincount(ranks, w)[::-1].cumsum()) for w in (controls, cases))
+        if not (false[-1] and true[-1]):
+            return cls(np.full(1, np.nan), np.full(1, np.nan))
+        return cls(false / false[-1], true / true[-1])
+
+    @property
+    def area(self) -> float:
+        defined = len(self.true_positive) > 1
+        return float(np.trapezoid(self.true_positive, self.false_positive)) if defined else np.nan
+
+
+def score_ranks(scores: Floats) -> Ints:
+    return np.unique(scores, return_inverse=True)[1]
+
+
+def dynamic_rocs(outcome: Survival, scores: Floats, censoring: Censoring, times: Floats) -> list[Roc]:
+    """Cumulative/dynamic: cases had the event by t, and controls are followed beyond it."""
+    ranks, weights = score_ranks(scores), outcome.event * censoring.weights(outcome.time)
+    return [Roc.of(ranks, weights * (outcome.time <= t), outcome.time > t) for t in times]
+
+
+def brier(outcome: Survival, survival: Floats, censoring: Censoring, times: Floats) -> Floats:
+    """Per time. `survival` is rows x times, or one row for everybody. One censored at t survives t."""
+    weights = censoring.weights(outcome.time)
+    scores = np.empty(len(times))
+    for k, (t, weight_at_t) in enumerate(zip(times, censoring.weights(times), strict=True)):
+        died = outcome.event & (outcome.time <= t)
+        alive = ~died & (outcome.time >= t)
+        predicted = survival[:, k]
+        scores[k] = np.mean(died * weights * predicted**2 + alive * weight_at_t * (1 - predicted) ** 2)
+    return scores
+
+
+def mean_over(grid: Floats, values: Floats) -> float:
+    """The trapezoid rule over the grid, divided by its span."""
+    span = grid[-1] - grid[0]
+    return float(np.trapezoid(values, grid) / span) if span else float(values[0])
