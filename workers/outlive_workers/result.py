@@ -39,6 +39,8 @@ class Heading(Plain):
     missing: str = ""
     # An address in which "{}" stands for the cell's text.
     link: str | None = None
+    # Words to show for the codes that programs read, such as {"logrank": "Log-rank"}.
+    labels: dict[str, str] = {}
 
 
 class TableColumn(Heading):
@@ -53,13 +55,16 @@ def column(
     *,
     missing: str = "",
     link: str | None = None,
+    labels: dict[str, str] | None = None,
 ) -> TableColumn:
     """NaN and infinity are stored as null."""
     if isinstance(values, np.ndarray):
         cells = values.tolist()
     else:
         cells = [value.item() if isinstance(value, np.generic) else value for value in values]
-    return TableColumn(name=name, label=label, format=format, missing=missing, link=link, values=cells)
+    return TableColumn(
+        name=name, label=label, format=format, missing=missing, link=link, labels=labels or {}, values=cells
+    )
 
 
 class Table(Plain):

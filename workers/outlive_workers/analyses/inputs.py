@@ -92,7 +92,8 @@ class _Sieve:
 
     def notes(self) -> list[Note]:
         lost, total = sum(item.rows for item in self.dropped), len(self.keep)
-        text = f"{lost:,} of {counted(total, 'row')} {'was' if lost == 1 else 'were'} left out: {self.reasons()}."
+        verb = "was" if lost == 1 else "were"
+        text = f"{lost:,} of {counted(total, 'row')} {verb} left out: {self.reasons()}."
         return [Note(level="warning" if lost > total / 10 else "info", text=text)] if lost else []
 
 
@@ -128,8 +129,9 @@ def select_from(
     weights: str | None = None,
     needs_genes: bool = False,
     needs_events: bool = True,
+    per_patient: bool = False,
 ) -> Selection:
-    """As `select`, for a cohort that is already loaded."""
+    """As `select`, for a loaded cohort. `per_patient` keeps one of a patient's (start, stop] rows."""
     source = apply_steps(cohort, params.steps)
     step_notes = source.notes[len(cohort.notes) :]
     methods = "".join(f"{note.text} " for note in step_notes if note.level == "info")
@@ -151,13 +153,15 @@ def select_from(
             origin = _rows_at_landmark(source, endpoint, sieve.keep)
             methods += f"Only patients event-free at the landmark of {at} were analysed, from that time on. "
 
+    if per_patient:
+        source = _at_baseline(source, sieve)
     columns = {name: source.variable(name) for name in [*variables, *also, *filter(None, [weights])]}
     for name, column in columns.items():
         sieve.drop(column.missing[origin], f"no value for {name}")
     if weights:
         sieve.drop(_checked_weights(source, columns[weights])[origin] == 0, "a weight of 0")
     if needs_genes:
-        sieve.drop(_without_array(source.matrix().values)[origin], "no expression data")
+        sieve.drop(source.matrix().without_array()[origin], "no expression data")
 
     kept = np.flatnonzero(sieve.keep)
     rows = origin[kept]
@@ -232,6 +236,19 @@ def _rows_at_landmark(cohort: Cohort, endpoint: Endpoint, keep: Bools) -> Ints:
     return first_row[cohort.patients]
 
 
+def _at_baseline(cohort: Cohort, sieve: _Sieve) -> Cohort:
+    """Keeps each patient's first row, and gives it the time and status columns of their last."""
+    endpoint = next((known for known in cohort.endpoints if known.start is not None), None)
+    if endpoint is None:
+        return cohort
+    order = np.lexsort([np.nan_to_num(endpoint.time), cohort.patients])
+    opens = np.diff(cohort.patients[order], prepend=-1) > 0
+    first, last = order[opens][cohort.patients], order[np.append(opens[1:], True)][cohort.patients]
+    sieve.drop(first != np.arange(len(cohort)), "an earlier row for the same patient")
+    ends = {name: column.take(last) for name, column in cohort.columns.items() if name in endpoint.sources}
+    return replace(cohort, columns={**cohort.columns, **ends})
+
+
 def _survival(
     cohort: Cohort, whole: Endpoint, rows: Ints, landmark: float | None
 ) -> tuple[Endpoint, Survival]:
@@ -256,13 +273,6 @@ def _checked_weights(cohort: Cohort, column: Column) -> Floats:
             f"{cohort.ids[bad[0]]}."
         )
     return column.values
-
-
-def _without_array(values: Floats) -> Bools:
-    empty: Bools = np.isnan(values[:, :16]).all(axis=1)
-    for row in np.flatnonzero(empty):
-        empty[row] = np.isnan(values[row]).all()
-    return empty
 
 
 def _column_outcome(cohort: Cohort, name: str, params: OutcomeParams, sieve: _Sieve) -> Classes | Numbers:

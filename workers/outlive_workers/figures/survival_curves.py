@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from outlive_workers.arrays import Floats, Ints
+from outlive_workers.arrays import Floats
+from outlive_workers.figures.layout.thinning import thin_curve
 from outlive_workers.figures.marks import (
     AtRisk,
     Axis,
@@ -17,30 +18,12 @@ from outlive_workers.figures.marks import (
     Points,
     Remark,
 )
-from outlive_workers.stats.kaplan_meier import Curve, Interval
+from outlive_workers.stats.kaplan_meier import Curve, IntervalKind
 
-# A curve with more steps than this is drawn to within 1 / RESOLUTION of each axis.
-RESOLUTION = 1000
 MOST_CENSOR_MARKS = 400
 MOST_EXACT_COUNTS = 20_000
 # Beyond this many curves, their bands hide one another.
 MOST_BANDS = 4
-
-
-def _visible(times: Floats, *heights: Floats) -> Ints:
-    """The steps worth drawing: where a height changes visibly, and the two ends."""
-    stacked = np.nan_to_num(np.stack(heights), nan=-1)
-    if np.count_nonzero(np.diff(stacked[0])) > RESOLUTION:
-        stacked = np.rint(stacked * RESOLUTION / max(stacked[0].max(), 1e-9))
-    keep = np.append(True, np.diff(stacked).any(axis=0))
-    keep[-1] = True
-    steps = np.flatnonzero(keep)
-    if len(steps) > RESOLUTION and times[-1] > 0:
-        cells = np.floor(times[steps] * RESOLUTION / times[-1])
-        last_in_cell = np.append(np.diff(cells) > 0, True)
-        last_in_cell[0] = True
-        steps = steps[last_in_cell]
-    return steps
 
 
 def step_marks(
@@ -53,15 +36,18 @@ def step_marks(
 ) -> list[Mark]:
     """A step curve that starts from `initial` at time 0, over its band."""
     x = np.append(0, times)
-    heights = [np.append(initial, part) for part in (values, *(limits or ()))]
-    shown = _visible(x, *heights)
-    x, (y, *band) = x[shown], [part[shown] for part in heights]
+    heights = np.stack([np.append(initial, part) for part in (values, *(limits or ()))])
+    # Where a curve falls to 0 its limits are undefined: the band must still run up to that time.
+    heights = np.where(np.isnan(heights), heights[0], heights)
+    changes = np.append(True, np.diff(heights).any(axis=0))
+    changes[-1] = True
+    shown = np.flatnonzero(changes)
+    shown = shown[thin_curve(x[shown] / (x[-1] or 1), heights[0, shown])]
+    x, (y, *band) = x[shown], heights[:, shown]
     line = Line(x=x, y=y, steps=True, name=name, colour=colour)
     if not band:
         return [line]
-    # Where a curve falls to 0 its limits are undefined: the band must still run up to that time.
-    lower, upper = (np.where(np.isnan(edge), y, edge) for edge in band)
-    return [Band(x=x, lower=lower, upper=upper, steps=True, name=name, colour=colour), line]
+    return [Band(x=x, lower=band[0], upper=band[1], steps=True, name=name, colour=colour), line]
 
 
 def at_risk_mark(curve: Curve, name: str, colour: Colour) -> AtRisk:
@@ -76,18 +62,27 @@ def at_risk_mark(curve: Curve, name: str, colour: Colour) -> AtRisk:
     return AtRisk(times=times, counts=curve.number_at_risk(times), name=name, colour=colour)
 
 
-def survival_marks(
-    curve: Curve, name: str, colour: Colour, bands: Interval | None = "log", censor_marks: bool = True
-) -> list[Mark]:
-    marks = step_marks(curve.times, curve.survival, curve.limits(bands) if bands else None, 1.0, name, colour)
+def censor_marks(curve: Curve, heights: Floats, name: str, colour: Colour) -> list[Mark]:
     censored = np.flatnonzero(curve.censored > 0)
     if len(censored) > MOST_CENSOR_MARKS:
         cells = np.floor(curve.times[censored] * MOST_CENSOR_MARKS / curve.times[-1])
-        censored = censored[np.unique(cells, return_index=True)[1]]
-    if censor_marks and len(censored):
-        x, y = curve.times[censored], curve.survival[censored]
-        marks.append(Points(x=x, y=y, symbol="censor", name=name, colour=colour))
-    return [*marks, at_risk_mark(curve, name, colour)]
+        censored = censored[np.diff(cells, prepend=-1) > 0]
+    points = Points(x=curve.times[censored], y=heights[censored], symbol="censor", name=name, colour=colour)
+    return [points] if len(censored) else []
+
+
+def survival_marks(
+    curve: Curve, name: str, colour: Colour, bands: IntervalKind | None = "log", rising: bool = False
+) -> list[Mark]:
+    """`rising` draws 1 - S, which is an incidence only where no event competes."""
+    heights, limits = curve.survival, curve.limits(bands) if bands else None
+    if rising:
+        heights, limits = 1 - heights, limits and (1 - limits[1], 1 - limits[0])
+    return [
+        *step_marks(curve.times, heights, limits, 0.0 if rising else 1.0, name, colour),
+        *censor_marks(curve, heights, name, colour),
+        at_risk_mark(curve, name, colour),
+    ]
 
 
 def survival_figure(
@@ -100,15 +95,31 @@ def survival_figure(
     caption: str = "",
     section: str = "",
     remarks: Sequence[Remark] = (),
-    bands: Interval | None = "log",
-    censor_marks: bool = True,
+    bands: IntervalKind | None = "log",
+    rising: bool = False,
 ) -> Figure:
     """Curve k has colour k, in the legend and the numbers at risk alike."""
     bands = bands if len(curves) <= MOST_BANDS else None
     marks = [
         mark
         for colour, (curve, label) in enumerate(zip(curves, labels, strict=True))
-        for mark in survival_marks(curve, label, colour, bands, censor_marks)
+        for mark in survival_marks(curve, label, colour, bands, rising)
     ]
     panel = Panel(marks=marks, x=Axis(label=time_label), y=Axis(label=y_label, limits=(0, 1)))
     return Figure(title=title, panels=[panel], caption=caption, section=section, remarks=list(remarks))
+
+
+def cumulative_hazard_figure(
+    curves: Sequence[Curve], labels: Sequence[str], time_label: str, section: str
+) -> Figure:
+    marks = [
+        mark
+        for colour, (curve, label) in enumerate(zip(curves, labels, strict=True))
+        for mark in step_marks(curve.times, curve.cumulative_hazard()[0], None, 0.0, label, colour)
+    ]
+    return Figure(
+        title="Cumulative hazard",
+        panels=[Panel(marks=marks, x=Axis(label=time_label), y=Axis(label="Cumulative hazard"))],
+        caption="Nelson-Aalen estimates. A straight line means a constant hazard.",
+        section=section,
+    )

@@ -13,7 +13,7 @@ from outlive_workers.stats.risk_sets import RiskSets, risk_sets
 
 Z = 1.959963984540054
 
-Interval = Literal["log", "log-log", "plain"]
+IntervalKind = Literal["log", "log-log", "plain"]
 
 
 def ratio(top: Floats, bottom: Floats) -> Floats:
@@ -56,11 +56,13 @@ class Curve:
         return np.append(1.0, self.survival)[np.searchsorted(self.times, times)]
 
     def number_at_risk(self, times: Floats) -> Floats:
-        """The rows with start < t <= stop, unweighted."""
-        left = np.cumsum(np.append(0, self.sets.sum_ending()))[np.searchsorted(self.times, times)]
-        if self.outcome.start is None:
-            return len(self.outcome) - left
-        return np.searchsorted(np.sort(self.outcome.start), times) - left
+        """The rows with start < t <= stop. Only weights that count patients are counted."""
+        counts = np.ones(len(self.outcome)) if self.weights is None or self.robust else self.weights
+        left = np.cumsum(np.append(0, self.sets.sum_ending(counts)))[np.searchsorted(self.times, times)]
+        if (start := self.outcome.start) is None:
+            return np.asarray(counts.sum() - left)
+        order = np.argsort(start)
+        return np.cumsum(np.append(0, counts[order]))[np.searchsorted(start[order], times)] - left
 
     @cached_property
     def _greenwood_terms(self) -> Floats:
@@ -93,10 +95,10 @@ class Curve:
             variance += greenwood**2 * staying[0] - 2 * greenwood * staying[1] + staying[2]
         return np.where(self.survival > 0, np.sqrt(np.maximum(variance, 0)), np.nan)
 
-    def limits(self, kind: Interval = "log") -> tuple[Floats, Floats]:
+    def limits(self, kind: IntervalKind = "log") -> tuple[Floats, Floats]:
         return confidence_limits(self.survival, self.log_se, kind)
 
-    def limits_at(self, times: Floats, kind: Interval = "log") -> tuple[Floats, Floats]:
+    def limits_at(self, times: Floats, kind: IntervalKind = "log") -> tuple[Floats, Floats]:
         return confidence_limits(self.at(times), step_values(self.times, self.log_se, times, 0.0), kind)
 
     def cumulative_hazard(self) -> tuple[Floats, Floats]:
@@ -111,7 +113,7 @@ class Curve:
     def median(self) -> float:
         return self.quantile(0.5)
 
-    def median_limits(self, kind: Interval = "log") -> tuple[float, float]:
+    def median_limits(self, kind: IntervalKind = "log") -> tuple[float, float]:
         lower, upper = self.limits(kind)
         return _crossing(self.times, lower, 0.5), _crossing(self.times, upper, 0.5)
 
@@ -123,7 +125,7 @@ class Curve:
         return float(edges[0] + remaining[0]), float(np.sqrt(terms.sum()))
 
 
-def confidence_limits(estimate: Floats, log_se: Floats, kind: Interval) -> tuple[Floats, Floats]:
+def confidence_limits(estimate: Floats, log_se: Floats, kind: IntervalKind) -> tuple[Floats, Floats]:
     """95% limits of a probability, from the standard error of its logarithm."""
     spread = Z * log_se
     if kind == "log":
@@ -154,7 +156,7 @@ def kaplan_meier(outcome: Survival, weights: Floats | None = None, robust: bool 
         at_risk, events = sets.sum_at_risk(weights), sets.sum_ending(weights * outcome.event)
     # The unweighted counts tell exactly when nobody survives; sums of weights may miss that by rounding.
     survival = np.cumprod(np.where(sets.events == sets.at_risk, 0, 1 - events / at_risk))
-    censored = sets.sum_ending(weights) - events
+    censored = sets.sum_ending(weights) - events  # exactly 0 where all had the event: the sums are alike
     robust = robust or not are_counts(weights)
     return Curve(outcome, sets, weights, robust, at_risk, events, censored, survival)
 
@@ -174,11 +176,28 @@ def curves_by_group(outcome: Survival, codes: Ints, weights: Floats | None = Non
     ]
 
 
-def follow_up_curve(outcome: Survival, weights: Floats | None = None) -> Curve:
-    """The reverse Kaplan-Meier curve, in which being censored is the event."""
+def any_cause(outcome: Survival) -> Survival:
+    """Competing events count as events."""
     ended = outcome.event if outcome.competing is None else outcome.event | outcome.competing
-    return kaplan_meier(replace(outcome, event=~ended, competing=None), weights)
+    return replace(outcome, event=ended, competing=None)
 
 
-def median_follow_up(outcome: Survival) -> float:
-    return follow_up_curve(outcome).median()
+def median_follow_up(outcome: Survival, weights: Floats | None = None) -> float:
+    """The median of the reverse Kaplan-Meier curve, in which being censored is the event."""
+    return kaplan_meier(replace(outcome, event=~any_cause(outcome).event), weights).median()
+
+
+def join_rows(outcome: Survival, patients: Ints, *keys: Ints | Floats | None) -> tuple[Survival, Ints]:
+    """Make one row of a patient's adjoining (start, stop] rows that agree in `keys`: no censoring parts them.
+
+    Also returns the last original row of each.
+    """
+    assert outcome.start is not None
+    order = np.lexsort([outcome.start, patients])
+    earlier, later = order[:-1], order[1:]
+    goes_on = (outcome.time[earlier] == outcome.start[later]) & ~outcome.event[earlier]
+    for key in (patients, *keys):
+        if key is not None:
+            goes_on &= key[earlier] == key[later]
+    firsts, lasts = order[np.append(True, ~goes_on)], order[np.append(~goes_on, True)]
+    return replace(outcome.take(lasts), start=outcome.start[firsts]), lasts

@@ -6,9 +6,9 @@ from itertools import pairwise
 from typing import Literal
 
 import numpy as np
-from scipy.special import chdtrc
 
 from outlive_workers.arrays import Floats, Ints
+from outlive_workers.stats.chi_square import chi_square, score_test
 from outlive_workers.stats.kaplan_meier import are_counts, ratio
 from outlive_workers.stats.outcomes import Survival
 from outlive_workers.stats.risk_sets import RiskSets, risk_sets
@@ -34,48 +34,36 @@ class RankTest:
         if not self.df or variance <= 0:
             return np.nan, np.nan
         z = float(centred @ (self.observed - self.expected) / np.sqrt(variance))
-        return z, float(chdtrc(1, z * z))
-
-
-def chi_square_test(score: Floats, variance: Floats) -> tuple[float, int, float]:
-    """U' V^- U, its degrees of freedom and p. Groups that never meet another at risk add nothing."""
-    used = np.diag(variance) > 1e-12 * variance.max(initial=0)
-    if not used.any():
-        return 0.0, 0, np.nan
-    sd = np.sqrt(np.diag(variance)[used])
-    values, vectors = np.linalg.eigh(variance[np.ix_(used, used)] / np.outer(sd, sd))
-    informative = values > 1e-9
-    chisq = float((((score[used] / sd) @ vectors[:, informative]) ** 2 / values[informative]).sum())
-    df = int(informative.sum())
-    return chisq, df, float(chdtrc(df, chisq))
+        return z, chi_square(z * z, 1).p
 
 
 def log_rank(outcome: Survival, groups: Ints, strata: Ints | None = None) -> RankTest:
-    return rank_tests(outcome, groups, ["logrank"], strata)[0]
+    return rank_tests(risk_sets(outcome, strata), groups, ["logrank"])["logrank"]
 
 
 def rank_tests(
-    outcome: Survival,
+    sets: RiskSets,
     groups: Ints,
     weightings: Sequence[Weighting],
-    strata: Ints | None = None,
     weights: Floats | None = None,
     patients: Ints | None = None,
-) -> list[RankTest]:
+) -> dict[Weighting, RankTest]:
     """`groups` are codes from 0. Fractional case weights give a robust variance, summed within `patients`."""
-    sets = risk_sets(outcome, strata)
     slots = np.flatnonzero(sets.events)
-    case = np.ones(len(outcome)) if weights is None else weights
+    case = np.ones(len(groups)) if weights is None else weights
     shares = np.stack([sets.sum_at_risk(case * (groups == g))[slots] for g in range(groups.max() + 1)])
     at_risk = shares.sum(axis=0)
     shares /= at_risk
-    events = sets.sum_ending(case * outcome.event)[slots]
+    events = sets.sum_ending(case * sets.event)[slots]
     spread = ratio(events * (at_risk - events), at_risk - 1)
-    tests = []
+    event_rows = np.flatnonzero(sets.event)
+    event_times = (np.cumsum(sets.events > 0) - 1)[sets.last[event_rows]]
+    tests = {}
     for weighting in weightings:
-        factors = np.zeros(len(sets.times))
-        factors[slots] = w = _time_weights(weighting, at_risk, events, np.searchsorted(slots, sets.bounds))
-        observed = np.bincount(groups, factors[sets.last] * case * outcome.event).astype(np.float64)
+        w = _time_weights(weighting, at_risk, events, np.searchsorted(slots, sets.bounds))
+        observed = np.bincount(groups[event_rows], w[event_times] * case[event_rows], len(shares)).astype(
+            np.float64
+        )
         if are_counts(weights):
             variance = -(shares * (w * w * spread)) @ shares.T
             # Each row sums to 0. Filling the diagonal that way avoids cancellation.
@@ -87,7 +75,7 @@ def rank_tests(
                 residuals = np.stack([np.bincount(patients, row) for row in residuals])
             variance = residuals @ residuals.T
         expected = shares @ (w * events)
-        tests.append(RankTest(*chi_square_test(observed - expected, variance), observed, expected, variance))
+        tests[weighting] = RankTest(*score_test(observed - expected, variance), observed, expected, variance)
     return tests
 
 

@@ -1,0 +1,1 @@
+"""What the analyses that draw one curve per group have in common."""

@@ -1,0 +1,152 @@
+"""Tests and ratios that compare groups of patients."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from outlive_workers.analyses.curves.groups import Groups
+from outlive_workers.arrays import Floats
+from outlive_workers.figures.marks import Remark
+from outlive_workers.result import Highlight, Note, Table, TableColumn, column, warning
+from outlive_workers.stats.chi_square import ChiSquare, upper_tail
+from outlive_workers.stats.contingency import cross_tabulate
+from outlive_workers.stats.cox.fit import CoxData
+from outlive_workers.stats.cox.hazards import Hazards
+from outlive_workers.stats.intervals import Interval
+from outlive_workers.stats.kaplan_meier import Z, are_counts
+from outlive_workers.stats.odds_ratios import mid_p_odds_ratio
+from outlive_workers.stats.rank_tests import RankTest, Weighting
+from outlive_workers.stats.risk_sets import RiskSets
+from outlive_workers.wording import listed, number
+
+TEST_NAMES: dict[Weighting, str] = {
+    "logrank": "Log-rank",
+    "peto_peto": "Peto-Peto",
+    "peto_prentice": "Peto-Prentice",
+    "tarone_ware": "Tarone-Ware",
+    "gehan": "Gehan",
+}
+SIGNIFICANT = 0.05
+
+
+def ratio_text(ratio: Interval) -> str:
+    if not np.isfinite(ratio.value):
+        return "not estimable"
+    return ratio.text(".2f" if 0.01 <= ratio.lower <= ratio.upper < 1000 else ".2g")
+
+
+def chi_square_columns(tests: list[RankTest] | list[ChiSquare]) -> list[TableColumn]:
+    return [
+        column("chisq", "Chi-square", [test.chisq for test in tests]),
+        column("df", "df", [test.df for test in tests], "integer"),
+        column("p", "p", [test.p for test in tests], "p", missing="no test"),
+    ]
+
+
+def interval_columns(
+    name: str, label: str, intervals: list[Interval], missing: str = ""
+) -> list[TableColumn]:
+    return [
+        column(name, label, [interval.value for interval in intervals], missing=missing),
+        column("lower", "Lower 95%", [interval.lower for interval in intervals]),
+        column("upper", "Upper 95%", [interval.upper for interval in intervals]),
+    ]
+
+
+def _name_columns(tests: dict[Weighting, RankTest]) -> list[TableColumn]:
+    return [
+        column("test", "Test", tests, "text", labels={str(key): name for key, name in TEST_NAMES.items()})
+    ]
+
+
+def tests_table(groups: Groups, tests: dict[Weighting, RankTest]) -> Table:
+    return Table(
+        title=f"Tests of equal survival{groups.within}",
+        columns=[*_name_columns(tests), *chi_square_columns(list(tests.values()))],
+        caption="The log-rank test weighs all times alike; the others stress early differences. Report the "
+        "one that you chose beforehand.",
+        section="Comparison",
+    )
+
+
+def trend_table(groups: Groups, tests: dict[Weighting, RankTest], scores: Floats) -> Table:
+    z, p = zip(*(test.trend(scores) for test in tests.values()), strict=True)
+    order = [
+        f"{label} ({number(score)})" for label, score in zip(groups.labels, scores.tolist(), strict=True)
+    ]
+    return Table(
+        title=f"Tests for a trend{groups.within}",
+        columns=[*_name_columns(tests), column("z", "z", z), column("p", "p", p, "p", missing="no test")],
+        caption=f"Meaningful only if the groups have an order. Their scores: {listed(order, 10)}. A positive z "
+        "means that risk rises with the score.",
+        section="Comparison",
+    )
+
+
+@dataclass(frozen=True)
+class HazardRatios:
+    """Of each later group against the first, from a Cox model with Efron's method for ties."""
+
+    groups: Groups
+    ratios: list[Interval]
+    p: Floats
+
+    @classmethod
+    def of(cls, groups: Groups, sets: RiskSets) -> "HazardRatios":
+        weights = groups.selection.weights
+        data = CoxData(
+            (groups.codes[:, None] == np.arange(1, len(groups))).astype(np.float64), sets, weights=weights
+        )
+        fit = data.fit()
+        # A group that never meets the first at risk would be compared with another one, under a wrong name.
+        met = ~fit.aliased.any() or sets.sum_at_risk(1.0 * (groups.codes == 0))[sets.events > 0].any()
+        coef, se = np.where(fit.estimable & met, fit.coef, np.nan), fit.se
+        if not are_counts(weights):
+            se = np.sqrt(np.diag(Hazards(data, fit).robust_variance(groups.patients)))
+        ratios = np.exp([coef, coef - Z * se, coef + Z * se]).T.tolist()
+        return cls(groups, [Interval(*ratio) for ratio in ratios], upper_tail((coef / se) ** 2, 1))
+
+    def table(self) -> Table:
+        groups = self.groups
+        return Table(
+            title=f"Hazard ratios against {groups.names[0]}",
+            columns=[
+                column("group", listed(groups.variables), groups.labels[1:], "text"),
+                *interval_columns("hr", "Hazard ratio", self.ratios, "not estimable"),
+                column("p", "p", self.p, "p"),
+            ],
+            caption=f"From a Cox model{groups.within}, which assumes that each ratio is constant over time.",
+            section="Comparison",
+        )
+
+    def highlight(self) -> Highlight:
+        first, (reference, other) = self.ratios[0], self.groups.names[:2]
+        value, _, limits = ratio_text(first).partition(" (")
+        detail = ", ".join(filter(None, [f"{other} against {reference}", limits.removesuffix(")")]))
+        return Highlight(label="Hazard ratio", value=value, detail=detail)
+
+    def remark(self) -> Remark:
+        names, texts = self.groups.names, [ratio_text(ratio) for ratio in self.ratios]
+        lines = [f"{name}: {text}" for name, text in zip(names[1:], texts, strict=True)]
+        text = f"HR {texts[0]}" if len(texts) == 1 else "\n".join([f"HR against {names[0]}", *lines])
+        return Remark(key="hazard_ratio", label="Hazard ratio", text=text, position=(0.03, 0.22))
+
+    def notes(self) -> list[Note]:
+        names = self.groups.names
+        lost = [name for name, ratio in zip(names[1:], self.ratios, strict=True) if np.isnan(ratio.value)]
+        if not lost:
+            return []
+        without = [name for name, events in zip(names, self.groups.events, strict=True) if not events]
+        why = f"there is no event in {listed(without)}" if without else "their events do not overlap in time"
+        return [
+            warning(
+                f"The hazard ratio of {listed(lost)} against {names[0]} is not estimable: {why}. Merge small "
+                "groups, or rely on the rank test."
+            )
+        ]
+
+
+def event_odds_ratio(groups: Groups) -> Interval:
+    """For two groups: the mid-p odds ratio of having an observed event, which ignores follow-up time."""
+    events = groups.selection.survival.event.astype(np.int64)
+    return mid_p_odds_ratio(cross_tabulate(groups.codes, events, (2, 2)))
