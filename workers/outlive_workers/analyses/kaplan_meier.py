@@ -9,7 +9,13 @@ from outlive_workers.analyses.base import Analysis
 from outlive_workers.analyses.context import Context
 from outlive_workers.analyses.curves import comparison, tables
 from outlive_workers.analyses.curves.comparison import SIGNIFICANT, TEST_NAMES, HazardRatios, ratio_text
-from outlive_workers.analyses.curves.groups import GroupParams, Groups, competing_caution, time_text
+from outlive_workers.analyses.curves.groups import (
+    GroupParams,
+    Groups,
+    IntervalField,
+    competing_caution,
+    time_text,
+)
 from outlive_workers.analyses.inputs import no_events, select
 from outlive_workers.arrays import Floats
 from outlive_workers.errors import InputError
@@ -18,7 +24,7 @@ from outlive_workers.figures.survival_curves import cumulative_hazard_figure, su
 from outlive_workers.options import ADVANCED, ColumnName, VariableName
 from outlive_workers.result import Highlight, Result, Table, info, warning
 from outlive_workers.stats.intervals import Interval
-from outlive_workers.stats.kaplan_meier import Curve, IntervalKind, join_rows, median_follow_up
+from outlive_workers.stats.kaplan_meier import Curve, any_cause, join, median_follow_up, spells
 from outlive_workers.stats.rank_tests import Weighting, rank_tests
 from outlive_workers.stats.risk_sets import risk_sets
 from outlive_workers.wording import counted, listed, number, p_value
@@ -43,14 +49,7 @@ class KaplanMeierParams(GroupParams):
         description="Quoted in the summary and on the plot. All five are listed.",
         json_schema_extra={**ADVANCED, "x-labels": {**TEST_NAMES}},
     )
-    interval: IntervalKind = Field(
-        "log",
-        title="Confidence intervals",
-        json_schema_extra={
-            **ADVANCED,
-            "x-labels": {"log": "Log (as R)", "log-log": "Log-log (as SAS and Stata)", "plain": "Plain"},
-        },
-    )
+    interval: IntervalField = "log"
     plot: Literal["survival", "events"] = Field(
         "survival",
         title="Draw",
@@ -141,8 +140,8 @@ def run(params: KaplanMeierParams, context: Context) -> Result:
 def _follow_up(groups: Groups) -> float:
     outcome, weights = groups.selection.survival, groups.selection.weights
     if groups.patients is not None:
-        outcome, rows = join_rows(outcome, groups.patients)
-        weights = None if weights is None else weights[rows]
+        firsts, lasts = spells(any_cause(outcome), groups.patients)
+        outcome, weights = join(outcome, firsts, lasts), None if weights is None else weights[lasts]
     return median_follow_up(outcome, weights)
 
 

@@ -6,6 +6,9 @@ from scipy.special import bdtr
 from outlive_workers.arrays import Floats, Ints
 from outlive_workers.stats.chi_square import SMALLEST_P, ChiSquare, chi_square
 
+# Below this expected count in any cell, the chi-square distribution is a poor guide.
+SMALL_EXPECTED = 5
+
 
 def cross_tabulate(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Ints:
     return np.bincount(rows * shape[1] + columns, minlength=shape[0] * shape[1]).reshape(shape)

@@ -187,17 +187,18 @@ def median_follow_up(outcome: Survival, weights: Floats | None = None) -> float:
     return kaplan_meier(replace(outcome, event=~any_cause(outcome).event), weights).median()
 
 
-def join_rows(outcome: Survival, patients: Ints, *keys: Ints | Floats | None) -> tuple[Survival, Ints]:
-    """Make one row of a patient's adjoining (start, stop] rows that agree in `keys`: no censoring parts them.
-
-    Also returns the last original row of each.
-    """
-    assert outcome.start is not None
-    order = np.lexsort([outcome.start, patients])
+def spells(outcome: Survival, patients: Ints, *keys: Ints | Floats | None) -> tuple[Ints, Ints]:
+    """The first and last of each run of a patient's adjoining (start, stop] rows that agree in `keys`."""
+    start = np.zeros(len(outcome)) if outcome.start is None else outcome.start
+    order = np.lexsort([start, patients])
     earlier, later = order[:-1], order[1:]
-    goes_on = (outcome.time[earlier] == outcome.start[later]) & ~outcome.event[earlier]
+    goes_on = (outcome.time[earlier] == start[later]) & ~outcome.event[earlier]
     for key in (patients, *keys):
         if key is not None:
             goes_on &= key[earlier] == key[later]
-    firsts, lasts = order[np.append(True, ~goes_on)], order[np.append(~goes_on, True)]
-    return replace(outcome.take(lasts), start=outcome.start[firsts]), lasts
+    return order[np.append(True, ~goes_on)], order[np.append(~goes_on, True)]
+
+
+def join(outcome: Survival, firsts: Ints, lasts: Ints) -> Survival:
+    """One row for each spell."""
+    return replace(outcome.take(lasts), start=None if outcome.start is None else outcome.start[firsts])

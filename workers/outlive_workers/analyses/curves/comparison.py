@@ -35,10 +35,17 @@ def ratio_text(ratio: Interval) -> str:
     return ratio.text(".2f" if 0.01 <= ratio.lower <= ratio.upper < 1000 else ".2g")
 
 
+def ratio_highlight(label: str, ratio: Interval, what: str) -> Highlight:
+    value, _, limits = ratio_text(ratio).partition(" (")
+    return Highlight(
+        label=label, value=value, detail="; ".join(filter(None, [what, limits.removesuffix(")")]))
+    )
+
+
 def chi_square_columns(tests: list[RankTest] | list[ChiSquare]) -> list[TableColumn]:
     return [
         column("chisq", "Chi-square", [test.chisq for test in tests]),
-        column("df", "df", [test.df for test in tests], "integer"),
+        column("df", "df", [None if np.isnan(test.chisq) else test.df for test in tests], "integer"),
         column("p", "p", [test.p for test in tests], "p", missing="no test"),
     ]
 
@@ -120,10 +127,8 @@ class HazardRatios:
         )
 
     def highlight(self) -> Highlight:
-        first, (reference, other) = self.ratios[0], self.groups.names[:2]
-        value, _, limits = ratio_text(first).partition(" (")
-        detail = ", ".join(filter(None, [f"{other} against {reference}", limits.removesuffix(")")]))
-        return Highlight(label="Hazard ratio", value=value, detail=detail)
+        reference, other = self.groups.names[:2]
+        return ratio_highlight("Hazard ratio", self.ratios[0], f"{other} against {reference}")
 
     def remark(self) -> Remark:
         names, texts = self.groups.names, [ratio_text(ratio) for ratio in self.ratios]

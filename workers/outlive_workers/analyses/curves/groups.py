@@ -11,14 +11,26 @@ from outlive_workers.analyses.inputs import EndpointParams
 from outlive_workers.analyses.selection import Selection, legend_names
 from outlive_workers.arrays import Floats, Ints
 from outlive_workers.figures.marks import Remark
-from outlive_workers.options import VariableName
+from outlive_workers.options import ADVANCED, VariableName
 from outlive_workers.result import Highlight, Note, TableColumn, column, warning
-from outlive_workers.stats.kaplan_meier import Curve, curves_by_group, join_rows
+from outlive_workers.stats.kaplan_meier import Curve, IntervalKind, any_cause, curves_by_group, join, spells
 from outlive_workers.stats.outcomes import Survival
 from outlive_workers.wording import counted, listed, number
 
 MOST_STRATA = 10_000
 FEW_AT_RISK = 10
+
+
+IntervalField = Annotated[
+    IntervalKind,
+    Field(
+        title="Confidence intervals",
+        json_schema_extra={
+            **ADVANCED,
+            "x-labels": {"log": "Log (as R)", "log-log": "Log-log (as SAS and Stata)", "plain": "Plain"},
+        },
+    ),
+]
 
 
 class GroupParams(EndpointParams):
@@ -69,12 +81,20 @@ class Groups:
         """Each row's patient, where some have several rows."""
         return self.selection.patients if self.selection.flow.patients < len(self.selection) else None
 
+    @cached_property
+    def spells(self) -> tuple[Ints, Ints]:
+        """The first and last row of each unbroken stay of a patient in one group and stratum."""
+        if self.patients is None:
+            return np.arange(len(self.codes)), np.arange(len(self.codes))
+        keys = (self.codes, self.strata, self.selection.weights)
+        return spells(any_cause(self.selection.survival), self.patients, *keys)
+
     def curves(self, outcome: Survival) -> list[Curve]:
-        codes, weights = self.codes, self.selection.weights
-        if self.patients is not None and outcome.start is not None:
-            outcome, rows = join_rows(outcome, self.patients, codes, weights)
-            codes, weights = codes[rows], None if weights is None else weights[rows]
-        return curves_by_group(outcome, codes, weights)
+        """A patient's next row is no censoring, so the curves are made of spells."""
+        weights, rows = self.selection.weights, self.spells[1]
+        return curves_by_group(
+            join(outcome, *self.spells), self.codes[rows], None if weights is None else weights[rows]
+        )
 
     @cached_property
     def rows(self) -> Ints:

@@ -19,6 +19,7 @@ from outlive_workers.wording import counted, listed, number
 MOST_CATEGORIES = 1000
 MOST_PARTS = 20
 
+Side = Literal["lower", "upper"]
 Name = Annotated[str, Field(min_length=1, max_length=200)]
 
 
@@ -111,6 +112,24 @@ class Recode(VariableStep):
         return [info(f"The categories of {self.variable} were set to {listed(parts, 10)}{rest}.")]
 
 
+def _range_codes(cuts: Floats, cut_joins: Side, values: Floats) -> Floats:
+    codes = np.searchsorted(cuts, values, "left" if cut_joins == "lower" else "right")
+    return np.where(np.isnan(values), np.nan, codes)
+
+
+def range_labels(cuts: Floats, values: Floats, cut_joins: Side = "lower", least_digits: int = 3) -> list[str]:
+    """The cuts are rounded only as far as the labels still tell the truth about each of the values."""
+    codes = _range_codes(cuts, cut_joins, values)
+    for digits in range(least_digits, 18):
+        texts = [number(cut, digits) for cut in cuts.tolist()]
+        rounded = np.array([float(text.replace(",", "")) for text in texts])
+        if np.array_equal(_range_codes(rounded, cut_joins, values), codes):
+            break
+    under, over = ("≤", ">") if cut_joins == "lower" else ("<", "≥")
+    middle = [f"{over} {low} to {under} {high}" for low, high in pairwise(texts)]
+    return [f"{under} {texts[0]}", *middle, f"{over} {texts[-1]}"]
+
+
 class Split(VariableStep):
     """Turn a number or a gene into groups. Equal values always stay together."""
 
@@ -126,7 +145,7 @@ class Split(VariableStep):
     )
     groups: int = Field(3, ge=2, le=MOST_PARTS, title="Number of groups", description="For quantiles.")
     cuts: list[float] = Field([], max_length=MOST_PARTS - 1, title="Values", description="For given values.")
-    cut_joins: Literal["lower", "upper"] = Field(
+    cut_joins: Side = Field(
         "lower", title="A value equal to a cut joins the group that is", json_schema_extra=ADVANCED
     )
     labels: list[Name] = Field(
@@ -150,7 +169,7 @@ class Split(VariableStep):
         cuts = np.unique(self.cuts) if self.at == "values" else self._quantile_cuts(values)
         if not len(cuts):
             raise InputError(f'Give at least one value at which to split "{self.variable}".')
-        labels = self.labels or self._range_labels(cuts, values)
+        labels = self.labels or range_labels(cuts, values, self.cut_joins, 15 if self.at == "values" else 3)
         if len(set(labels)) != len(labels) or len(labels) != len(cuts) + 1:
             raise InputError(
                 f'"{self.variable}" splits into {len(cuts) + 1} groups, which need as many different names.'
@@ -171,24 +190,8 @@ class Split(VariableStep):
         below = np.searchsorted(distinct, cuts, "right" if self.cut_joins == "lower" else "left")
         return cuts[np.unique(below, return_index=True)[1]]
 
-    def _codes(self, cuts: Floats, values: Floats) -> Floats:
-        codes = np.searchsorted(cuts, values, "left" if self.cut_joins == "lower" else "right")
-        return np.where(np.isnan(values), np.nan, codes)
-
-    def _range_labels(self, cuts: Floats, values: Floats) -> list[str]:
-        # Round only as far as the labels still describe every patient's group.
-        codes = self._codes(cuts, values)
-        for digits in range(15 if self.at == "values" else 3, 18):
-            rounded = np.array([float(number(cut, digits).replace(",", "")) for cut in cuts.tolist()])
-            if np.array_equal(self._codes(rounded, values), codes):
-                break
-        texts = [number(cut, digits) for cut in cuts.tolist()]
-        under, over = ("≤", ">") if self.cut_joins == "lower" else ("<", "≥")
-        middle = [f"{over} {low} to {under} {high}" for low, high in pairwise(texts)]
-        return [f"{under} {texts[0]}", *middle, f"{over} {texts[-1]}"]
-
     def apply(self, cohort: Cohort) -> Cohort:
-        codes = self._codes(np.array(self.cuts), cohort.variable(self.variable).numbers())
+        codes = _range_codes(np.array(self.cuts), self.cut_joins, cohort.variable(self.variable).numbers())
         return self._store(cohort, codes, tuple(self.labels))
 
     def is_due(self, cohort: Cohort) -> bool:
@@ -198,7 +201,7 @@ class Split(VariableStep):
         return levels is None or not set(levels) <= set(self.labels)
 
     def report(self, before: Cohort, after: Cohort) -> list[Note]:
-        codes = self._codes(np.array(self.cuts), self._known_values(before)).astype(np.int64)
+        codes = _range_codes(np.array(self.cuts), self.cut_joins, self._known_values(before)).astype(np.int64)
         sizes = np.bincount(codes, minlength=len(self.labels))
         groups = listed([f"{label} (n = {n:,})" for label, n in zip(self.labels, sizes, strict=True)], 10)
         where = {"median": " at the median", "quantiles": " at quantiles", "values": ""}[self.at]
