@@ -86,7 +86,10 @@ def run(params: BaselineTableParams, context: Context) -> Result:
     differing = [name for name, line in tested if line.p < SIGNIFICANT]
     sizes = np.bincount(codes)
 
-    headline = f"{counted(len(selection), 'patient')} {'is' if len(selection) == 1 else 'are'} described by {counted(len(columns), 'variable')}"
+    headline = (
+        f"{counted(len(selection), 'patient')} {'is' if len(selection) == 1 else 'are'} described by "
+        f"{counted(len(columns), 'variable')}"
+    )
     if tested:
         finding = (
             f"differed in {listed(differing)} (p < 0.05, unadjusted)"
@@ -98,7 +101,8 @@ def run(params: BaselineTableParams, context: Context) -> Result:
     if skipped:
         notes.append(
             info(
-                f"Left out, as empty, as text with many values or beyond the first {MOST_BY_DEFAULT}: {listed(skipped, 10)}."
+                f"Left out, as empty, as text with many values or beyond the first {MOST_BY_DEFAULT}: "
+                f"{listed(skipped, 10)}."
             )
         )
     if (
@@ -144,8 +148,8 @@ def run(params: BaselineTableParams, context: Context) -> Result:
         notes=notes,
         methods=selection.methods + method,
         references=[
-            "Austin PC (2009). Balance diagnostics for comparing the distribution of baseline covariates between "
-            "treatment groups in propensity-score matched samples. Stat Med 28:3083-3107."
+            "Austin PC (2009). Balance diagnostics for comparing the distribution of baseline covariates "
+            "between treatment groups in propensity-score matched samples. Stat Med 28:3083-3107."
         ]
         * (len(labels) == 2),
     )

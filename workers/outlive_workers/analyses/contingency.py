@@ -54,7 +54,8 @@ class ContingencyParams(CohortParams):
     paired: bool = Field(
         False,
         title="Paired measurements",
-        description="The two variables measure the same thing twice, such as before and after. Adds McNemar's test.",
+        description="The two variables measure the same thing twice, such as before and after. Adds "
+        "McNemar's test.",
     )
     style: Literal["spss", "sas"] = Field(
         "spss",
@@ -113,8 +114,8 @@ def run(params: ContingencyParams, context: Context) -> Result:
         },
         figures={"shares": _figure(params, counts, row_labels, column_labels)},
         notes=notes,
-        methods=f"{selection.methods}The variables {params.row} and {params.column} were cross-tabulated and compared "
-        f"by {names[main]}, two-sided"
+        methods=f"{selection.methods}The variables {params.row} and {params.column} were cross-tabulated "
+        f"and compared by {names[main]}, two-sided"
         + (", without continuity correction." if main in ("pearson", "mcnemar") else "."),
         references=["Agresti A (2013). Categorical Data Analysis, 3rd edition. Wiley."],
     )
@@ -171,8 +172,9 @@ def _independence(counts: Ints, seed: int, notes: list[Note]) -> tuple[dict[str,
     if fisher.simulated:
         notes.append(
             info(
-                f"The table is too large to enumerate, so Fisher's p is a Monte Carlo estimate from "
-                f"{fisher.simulated:,} random tables (seed {seed}). It cannot fall below {1 / fisher.simulated:g}."
+                "The table is too large to enumerate, so Fisher's p is a Monte Carlo estimate from "
+                f"{fisher.simulated:,} random tables (seed {seed}). It cannot fall below "
+                f"{1 / fisher.simulated:g}."
             )
         )
     if small := int((expected_counts(counts) < SMALL_EXPECTED).sum()):

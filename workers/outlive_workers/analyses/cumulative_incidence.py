@@ -50,7 +50,7 @@ def run(params: CumulativeIncidenceParams, context: Context) -> Result:
     curves = groups.curves(any_cause(selection.survival))
     causes = _causes(groups, curves)
     main, kind = causes[0], params.interval
-    times = np.unique(params.times) if params.times else groups.usual_times()
+    times = np.unique(params.times) if params.times else selection.usual_times()
     # The headline quotes the latest of those times at which every group is still followed.
     followed = min(float(curve.times[-1]) for curve in curves)
     quoted = max(times[times <= followed], default=followed)
@@ -83,7 +83,7 @@ def run(params: CumulativeIncidenceParams, context: Context) -> Result:
     tested = f" Groups were compared by Gray's test{groups.within}." * bool(main.gray.df)
     return Result(
         headline=headline + ".",
-        highlights=[groups.count_highlight(), *highlights[:3]],
+        highlights=[selection.count_highlight(), *highlights[:3]],
         summary={
             **selection.summary(),
             "competing_events": sum(cause.events for cause in causes[1:]),
@@ -97,13 +97,13 @@ def run(params: CumulativeIncidenceParams, context: Context) -> Result:
             for k, cause in enumerate(causes)
         },
         notes=[*selection.notes, *groups.cautions(curves), *_notes(groups, curves, causes, times)],
-        methods=f"{selection.methods}Cumulative incidence was estimated by the Aalen-Johansen method, with 95% "
-        f"confidence intervals on the {kind} scale.{tested}",
+        methods=f"{selection.methods}Cumulative incidence was estimated by the Aalen-Johansen method, with "
+        f"95% confidence intervals on the {kind} scale.{tested}",
         references=[
-            "Aalen OO, Johansen S (1978). An empirical transition matrix for non-homogeneous Markov chains based "
-            "on censored observations. Scand J Stat 5:141-150.",
-            "Gray RJ (1988). A class of K-sample tests for comparing the cumulative incidence of a competing risk. "
-            "Ann Stat 16:1141-1154.",
+            "Aalen OO, Johansen S (1978). An empirical transition matrix for non-homogeneous Markov chains "
+            "based on censored observations. Scand J Stat 5:141-150.",
+            "Gray RJ (1988). A class of K-sample tests for comparing the cumulative incidence of a "
+            "competing risk. Ann Stat 16:1141-1154.",
         ],
     )
 
@@ -147,8 +147,8 @@ def _notes(groups: Groups, curves: list[Curve], causes: list[Cause], times: Floa
     if len(groups) > 1 and _enters_late(groups):
         notes.append(
             warning(
-                "There is no Gray's test: it needs every patient to be followed in one group from time 0. Use the "
-                "cause-specific log-rank test, under Comparison."
+                "There is no Gray's test: it needs every patient to be followed in one group from time 0. "
+                "Use the cause-specific log-rank test, under Comparison."
             )
         )
     elif len(groups) > 1 and (untested := [cause.name for cause in causes if not cause.gray.df]):
@@ -191,7 +191,8 @@ def _figure(groups: Groups, curves: list[Curve], cause: Cause, kind: IntervalKin
                 y=Axis(label="Cumulative incidence", limits=(0, top)),
             )
         ],
-        caption="Aalen-Johansen estimates, which allow for the other events. Any bands are pointwise 95% intervals.",
+        caption="Aalen-Johansen estimates, which allow for the other events. Any bands are pointwise 95% "
+        "intervals.",
         section=section,
         remarks=remarks,
     )
@@ -236,7 +237,8 @@ def _tables(
         "curve": Table(
             title="The curves, step by step",
             columns=read(shown),
-            caption=f"At {sum(map(len, shown)):,} of the {counted(sum(len(c.times) for c in curves), 'distinct time')}.",
+            caption=f"At {sum(map(len, shown)):,} of the "
+            f"{counted(sum(len(c.times) for c in curves), 'distinct time')}.",
             section="Incidence over time",
         ),
     }
@@ -249,8 +251,8 @@ def _tables(
                 column("test", "Test", [*names] * len(causes), "text", labels=names),
                 *chi_square_columns([test for cause in causes for test in (cause.gray, cause.log_rank)]),
             ],
-            caption="Gray's test compares the incidence curves. The log-rank test compares the event's rate among "
-            "those still free of all events.",
+            caption="Gray's test compares the incidence curves. The log-rank test compares the event's "
+            "rate among those still free of all events.",
             section="Comparison",
         )
     return tables

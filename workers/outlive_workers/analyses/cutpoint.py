@@ -51,8 +51,8 @@ def run(params: CutpointParams, context: Context) -> Result:
     outcome, marker = selection.survival, selection.columns[params.marker].numbers()
     if outcome.start is not None and (outcome.start.any() or selection.flow.patients < len(selection)):
         raise InputError(
-            "The corrected p-value of a cut-point needs one row per patient, all followed from time 0, and this "
-            "endpoint has delayed entry. Use a spline plot of the marker instead."
+            "The corrected p-value of a cut-point needs one row per patient, all followed from time 0, and "
+            "this endpoint has delayed entry. Use a spline plot of the marker instead."
         )
     found = candidates(outcome, marker, params.min_share)
     if not len(found.cuts):
@@ -97,7 +97,7 @@ def run(params: CutpointParams, context: Context) -> Result:
                 value=p_text,
                 detail=f"{counted(len(found.cuts), 'cut')} tried",
             ),
-            groups.count_highlight(),
+            selection.count_highlight(),
         ],
         summary={
             **selection.summary(),
@@ -138,7 +138,8 @@ def run(params: CutpointParams, context: Context) -> Result:
                 groups.names,
                 title=f"Survival at the best cut of {params.marker}",
                 time_label=selection.time_label,
-                caption="The cut was chosen on these patients, so the gap is wider than new patients would show.",
+                caption="The cut was chosen on these patients, so the gap is wider than new patients would "
+                "show.",
                 remarks=[
                     Remark(key="p_value", label="p-value", text=f"Corrected {p_text}", shown=True),
                     groups.count_remark(),
@@ -149,8 +150,8 @@ def run(params: CutpointParams, context: Context) -> Result:
         notes=[
             *selection.notes,
             warning(
-                "The hazard ratio and the gap between the curves at a chosen cut are exaggerated. Confirm the cut "
-                "in other patients, or keep the marker as a number in a Cox model."
+                "The hazard ratio and the gap between the curves at a chosen cut are exaggerated. Confirm "
+                "the cut in other patients, or keep the marker as a number in a Cox model."
             ),
             *competing_caution(selection, "the curves and the test are"),
             *groups.cautions(curves),
@@ -158,13 +159,14 @@ def run(params: CutpointParams, context: Context) -> Result:
             *[info("No permutation did as well as the best cut, so its p-value is an upper bound.")]
             * at_floor,
         ],
-        methods=f"{selection.methods}The cut-point of {params.marker} maximised the standardised log-rank statistic "
-        f"over the cuts that left at least {100 * params.min_share:.3g}% of the patients on either side. Its p-value "
-        f"was corrected for this search by {params.permutations:,} permutations (seed {params.seed}).",
+        methods=f"{selection.methods}The cut-point of {params.marker} maximised the standardised log-rank "
+        f"statistic over the cuts that left at least {100 * params.min_share:.3g}% of the patients on "
+        f"either side. Its p-value was corrected for this search by {params.permutations:,} permutations "
+        f"(seed {params.seed}).",
         references=[
             "Lausen B, Schumacher M (1992). Maximally selected rank statistics. Biometrics 48:73-85.",
-            "Hothorn T, Lausen B (2003). On the exact distribution of maximally selected rank statistics. Comput "
-            "Stat Data Anal 43:121-137.",
+            "Hothorn T, Lausen B (2003). On the exact distribution of maximally selected rank statistics. "
+            "Comput Stat Data Anal 43:121-137.",
         ],
     )
 
@@ -174,14 +176,16 @@ def _no_cut(params: CutpointParams, selection: Selection, marker: Floats) -> Res
     share = f"{100 * params.min_share:.3g}%"
     if counts.max() > len(marker) * (1 - 2 * params.min_share):
         why = (
-            f"no cut leaves {share} of the patients on each side, as {counts.max():,} of {len(marker):,} have the "
-            f"value {number(values[counts.argmax()])}. Lower the smallest share, or use the marker as a number."
+            f"no cut leaves {share} of the patients on each side, as {counts.max():,} of {len(marker):,} "
+            f"have the value {number(values[counts.argmax()])}. Lower the smallest share, or use the marker "
+            "as a number."
         )
     else:
         why = "no patient was seen to outlive another."
     return Result(
-        headline=f"No cut-point of {params.marker} exists that separates at least {share} of the patients from the rest.",
-        highlights=[Highlight(label="Best cut", value="none"), Groups.of(selection, []).count_highlight()],
+        headline=f"No cut-point of {params.marker} exists that separates at least {share} of the patients "
+        "from the rest.",
+        highlights=[Highlight(label="Best cut", value="none"), selection.count_highlight()],
         summary={**selection.summary(), "cutpoint": None, "p_corrected": None},
         notes=[*selection.notes, warning(f"There is no cut-point of {params.marker}: {why}")],
         methods=f"{selection.methods}No cut of {params.marker} could be tested.",
@@ -221,7 +225,8 @@ def _search_figure(marker: str, found: Candidates, threshold: float) -> Figure:
     return Figure(
         title="Separation at each cut",
         panels=[Panel(marks=marks, x=Axis(label=f"Cut of {marker}"), y=y)],
-        caption="The dot is the best cut. By chance alone, the best cut passes the dashed line 5% of the time.",
+        caption="The dot is the best cut. By chance alone, the best cut passes the dashed line 5% of the "
+        "time.",
         section="The search",
     )
 
@@ -229,7 +234,8 @@ def _search_figure(marker: str, found: Candidates, threshold: float) -> Figure:
 CUTPOINT = Analysis(
     name="cutpoint",
     title="Best cut-point",
-    description="The value of a marker that best separates survival, with a p-value corrected for the search.",
+    description="The value of a marker that best separates survival, with a p-value corrected for the "
+    "search.",
     question="Which factors matter?",
     params=CutpointParams,
     run=run,

@@ -86,7 +86,7 @@ def run(params: HazardParams, context: Context) -> Result:
     return Result(
         headline=_headline(groups, peaks, texts),
         highlights=[
-            groups.count_highlight(),
+            selection.count_highlight(),
             *(
                 Highlight(
                     label="Peak hazard" + f", {name}" * (len(groups) > 1),
@@ -117,12 +117,12 @@ def run(params: HazardParams, context: Context) -> Result:
             *groups.cautions(curves),
             *_notes(groups, curves, smooth, histograms),
         ],
-        methods=f"{selection.methods}The hazard was estimated by smoothing the increments of the Nelson-Aalen "
-        f"estimator with an Epanechnikov kernel (bandwidth {bandwidths}){ends[params.boundary]}, with pointwise 95% "
-        "intervals on the log scale.",
+        methods=f"{selection.methods}The hazard was estimated by smoothing the increments of the "
+        "Nelson-Aalen estimator with an Epanechnikov kernel (bandwidth "
+        f"{bandwidths}){ends[params.boundary]}, with pointwise 95% intervals on the log scale.",
         references=[
-            "Müller HG, Wang JL (1994). Hazard rate estimation under random censoring with varying kernels and "
-            "bandwidths. Biometrics 50:61-76."
+            "Müller HG, Wang JL (1994). Hazard rate estimation under random censoring with varying kernels "
+            "and bandwidths. Biometrics 50:61-76."
         ],
     )
 
@@ -158,7 +158,10 @@ def _headline(groups: Groups, peaks: list[tuple[float, float]], texts: list[str]
     if not peaks[top][1]:
         return "The estimated hazard is 0 throughout the chosen times."
     where = f" for {groups.names[top]}" if len(groups) > 1 else ""
-    return f"The hazard was highest{where} at {groups.selection.duration(peaks[top][0])}: {texts[top].partition(' at ')[0]}."
+    return (
+        f"The hazard was highest{where} at {groups.selection.duration(peaks[top][0])}: "
+        f"{texts[top].partition(' at ')[0]}."
+    )
 
 
 def _notes(
@@ -173,8 +176,8 @@ def _notes(
             "the peak is at the end of the curve, where few are at risk; do not read much into it": at_end,
             "the bandwidth is below the spacing of the curve's points, so events are missed; widen it": estimate.bandwidth
             < np.ptp(estimate.times) / (GRID_POINTS - 1),
-            "the histogram leaves out events that fall exactly on its last edge; change the width of the bins": histogram.events.sum()
-            < curve.events.sum(),
+            "the histogram leaves out events that fall exactly on its last edge; change the width of the "
+            "bins": histogram.events.sum() < curve.events.sum(),
         }
         for text in filter(found.get, found):
             problems.setdefault(text, []).append(name)

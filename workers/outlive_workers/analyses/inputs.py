@@ -198,8 +198,8 @@ def select_from(
 
 def no_events(endpoint: Endpoint) -> str:
     return (
-        f'The endpoint "{endpoint.name}" has 0 events in {counted(len(endpoint.time), "row")}, so nothing can '
-        "be tested or modelled. Check which code means the event."
+        f'The endpoint "{endpoint.name}" has 0 events in {counted(len(endpoint.time), "row")}, so nothing '
+        "can be tested or modelled. Check which code means the event."
     )
 
 

@@ -94,19 +94,19 @@ def run(params: KaplanMeierParams, context: Context) -> Result:
     groups = Groups.of(selection, params.group_names, params.strata)
     curves = groups.curves(outcome)
     medians = [Interval(curve.median(), *curve.median_limits(params.interval)) for curve in curves]
-    times = np.unique(params.times) if params.times else groups.usual_times()
+    times = np.unique(params.times) if params.times else selection.usual_times()
     horizon = params.restricted_mean_to or min(float(curve.times[-1]) for curve in curves)
     follow_up = _follow_up(groups)
     result = Result(
         headline=_describe(groups, curves, medians),
-        highlights=[groups.count_highlight()],
+        highlights=[selection.count_highlight()],
         summary={**selection.summary(), "median_follow_up": follow_up, "restricted_mean_to": horizon},
         tables={"groups": tables.groups_table(groups, curves, medians)},
         notes=[*selection.notes, *competing, *groups.cautions(curves)],
         methods=selection.methods + _methods(params, curves),
         references=[
-            "Kaplan EL, Meier P (1958). Nonparametric estimation from incomplete observations. J Am Stat Assoc "
-            "53:457-481."
+            "Kaplan EL, Meier P (1958). Nonparametric estimation from incomplete observations. J Am Stat "
+            "Assoc 53:457-481."
         ],
     )
     remarks = [
@@ -169,7 +169,10 @@ def _describe(groups: Groups, curves: list[Curve], medians: list[Interval]) -> s
         return f"There were {counts}, and the {len(groups)} groups could not be compared."
     if np.isnan(medians[0].value):
         end = groups.selection.duration(curves[0].times[-1])
-        return f"Median survival was not reached: survival was {curves[0].survival[-1]:.0%} at {end}, with {counts}."
+        return (
+            f"Median survival was not reached: survival was {curves[0].survival[-1]:.0%} at {end}, with "
+            f"{counts}."
+        )
     return f"Median survival was {_median_text(medians[0], _time(groups, medians[0].value))}, with {counts}."
 
 
@@ -190,7 +193,10 @@ def _compare(
         )
         return []
     if test.df < len(groups) - 1:
-        text = f"The test has {test.df} df for {len(groups)} groups: some were never at risk beside the others at an event."
+        text = (
+            f"The test has {test.df} df for {len(groups)} groups: some were never at risk beside the others "
+            "at an event."
+        )
         result.notes.append(warning(text))
     if params.trend_scores and len(params.trend_scores) != len(groups):
         raise InputError(
@@ -219,7 +225,8 @@ def _compare(
         "model with Efron's method for ties."
     )
     result.references.append(
-        "Peto R, Peto J (1972). Asymptotically efficient rank invariant test procedures. J R Stat Soc A 135:185-207."
+        "Peto R, Peto J (1972). Asymptotically efficient rank invariant test procedures. J R Stat Soc A "
+        "135:185-207."
     )
     remarks = [
         Remark(key="p_value", label="p-value", text=f"{name} {p_value(test.p)}", shown=True),
@@ -238,8 +245,8 @@ def _add_odds_ratio(groups: Groups, result: Result) -> Remark:
     result.tables["odds_ratio"] = Table(
         title=f"Odds ratio of an observed event, {groups.names[1]} against {groups.names[0]}",
         columns=comparison.interval_columns("odds_ratio", "Odds ratio", [ratio], "not estimable"),
-        caption="The mid-p estimate, which needs events and censorings in both groups. It ignores follow-up time "
-        "and strata, and is not a hazard ratio.",
+        caption="The mid-p estimate, which needs events and censorings in both groups. It ignores "
+        "follow-up time and strata, and is not a hazard ratio.",
         section="Comparison",
     )
     text = f"OR of an observed event {ratio_text(ratio)}"
@@ -294,15 +301,17 @@ def _methods(params: KaplanMeierParams, curves: list[Curve]) -> str:
     weighted = f", weighted by {params.weights}" if params.weights else ""
     variance = "a robust" if curves[0].robust else "Greenwood's"
     return (
-        f"Survival was estimated by the Kaplan-Meier method{entry}{weighted}, with 95% confidence intervals from "
-        f"{variance} variance on the {params.interval} scale. Median follow-up is the reverse Kaplan-Meier estimate."
+        f"Survival was estimated by the Kaplan-Meier method{entry}{weighted}, with 95% confidence intervals "
+        f"from {variance} variance on the {params.interval} scale. Median follow-up is the reverse "
+        "Kaplan-Meier estimate."
     )
 
 
 KAPLAN_MEIER = Analysis(
     name="kaplan_meier",
     title="Kaplan-Meier curves",
-    description="Survival over time for all patients or by group, with medians, the log-rank test and hazard ratios.",
+    description="Survival over time for all patients or by group, with medians, the log-rank test and "
+    "hazard ratios.",
     question="How long do they survive?",
     params=KaplanMeierParams,
     run=run,

@@ -12,9 +12,9 @@ from outlive_workers.cohort.cohort import Cohort, Endpoint, TimeUnit
 from outlive_workers.cohort.column import Column, level_key
 from outlive_workers.errors import InputError
 from outlive_workers.learners.data import Dataset
-from outlive_workers.result import Note
+from outlive_workers.result import Highlight, Note
 from outlive_workers.stats.outcomes import Outcome, Survival
-from outlive_workers.wording import listed, number
+from outlive_workers.wording import counted, listed, number
 
 MOST_GROUPS = 50
 
@@ -96,6 +96,26 @@ class Selection:
         unit = self.unit or ""
         return f"{number(time)} {unit.removesuffix('s') if time == 1 else unit}".strip()
 
+    def count_highlight(self) -> Highlight:
+        return Highlight(
+            label="Patients", value=f"{self.flow.patients:,}", detail=counted(self.flow.events or 0, "event")
+        )
+
+    def usual_times(self) -> Floats:
+        """Whole years where the follow-up spans some, and otherwise round times."""
+        end = float(self.survival.time.max())
+        start = self.survival.start
+        first = 0.0 if start is None else float(start.min())
+        year = {"days": 365, "weeks": 52, "months": 12, "years": 1, None: np.inf}[self.unit]
+        years = year * np.array([1.0, 2, 3, 5, 10])
+        years = years[(years > first) & (years <= end)]
+        if len(years) > 1 or end == 0:
+            return years
+        steps = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10((end - first) / 5))
+        step = steps[np.searchsorted(steps, (end - first) / 5.001)]
+        multiples = np.arange(first // step + 1, end // step + 1)
+        return np.array([float(f"{time:.12g}") for time in step * multiples])
+
     def summary(self) -> dict[str, Any]:
         events = {} if self.flow.events is None else {"events": self.flow.events}
         return {"n": len(self), **events, "flow": self.flow.model_dump()}
@@ -117,8 +137,9 @@ class Selection:
                 codes, labels = own, levels
             if len(labels) > most:
                 raise InputError(
-                    f"Grouping by {listed(names[: position + 1])} gives {len(labels):,} groups, and the limit is "
-                    f"{most:,}. Add a step that splits the number into groups, or that merges categories."
+                    f"Grouping by {listed(names[: position + 1])} gives {len(labels):,} groups, and the "
+                    f"limit is {most:,}. Add a step that splits the number into groups, or that merges "
+                    "categories."
                 )
         return codes, labels
 

@@ -38,7 +38,8 @@ def hazard_figure(
     return Figure(
         title=title,
         panels=[Panel(marks=marks, x=Axis(label=labels[0]), y=Axis(label=labels[1], limits=(0, top)))],
-        caption="Kernel estimates. Any bands are pointwise 95% intervals, left out where the hazard is near 0.",
+        caption="Kernel estimates. Any bands are pointwise 95% intervals, left out where the hazard is "
+        "near 0.",
         remarks=remarks,
     )
 
@@ -72,7 +73,8 @@ def histogram_figure(
     return Figure(
         title="Hazard histogram",
         panels=panels,
-        caption="Bars are events per person-time, and the line is the smoothed hazard. Late bars rest on few patients.",
+        caption="Bars are events per person-time, and the line is the smoothed hazard. Late bars rest on "
+        "few patients.",
         section="Histogram",
         share_x=True,
         share_y=True,

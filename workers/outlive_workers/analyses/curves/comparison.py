@@ -84,8 +84,8 @@ def trend_table(groups: Groups, tests: dict[Weighting, RankTest], scores: Floats
     return Table(
         title=f"Tests for a trend{groups.within}",
         columns=[*_name_columns(tests), column("z", "z", z), column("p", "p", p, "p", missing="no test")],
-        caption=f"Meaningful only if the groups have an order. Their scores: {listed(order, 10)}. A positive z "
-        "means that risk rises with the score.",
+        caption=f"Meaningful only if the groups have an order. Their scores: {listed(order, 10)}. A "
+        "positive z means that risk rises with the score.",
         section="Comparison",
     )
 

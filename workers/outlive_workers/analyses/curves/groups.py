@@ -9,10 +9,10 @@ from pydantic import Field
 
 from outlive_workers.analyses.inputs import EndpointParams
 from outlive_workers.analyses.selection import Selection, legend_names
-from outlive_workers.arrays import Floats, Ints
+from outlive_workers.arrays import Ints
 from outlive_workers.figures.marks import Remark
 from outlive_workers.options import ADVANCED, VariableName
-from outlive_workers.result import Highlight, Note, TableColumn, column, warning
+from outlive_workers.result import Note, TableColumn, column, warning
 from outlive_workers.stats.kaplan_meier import Curve, IntervalKind, any_cause, curves_by_group, join, spells
 from outlive_workers.stats.outcomes import Survival
 from outlive_workers.wording import counted, listed, number
@@ -121,12 +121,6 @@ class Groups:
             sizes.append(column("patients", "Patients", self.sizes, "integer"))
         return [self.label_column(), *sizes, column("events", "Events", self.events, "integer")]
 
-    def count_highlight(self) -> Highlight:
-        flow = self.selection.flow
-        return Highlight(
-            label="Patients", value=f"{flow.patients:,}", detail=counted(flow.events or 0, "event")
-        )
-
     def remark(self, key: str, label: str, heading: str, texts: list[str]) -> Remark:
         """A line for each group, to print on a plot."""
         lines = [f"{name}: {text}" for name, text in zip(self.names, texts, strict=True)]
@@ -154,27 +148,12 @@ class Groups:
             where = f" in {listed(thin)}" if len(self) > 1 else ""
             notes.append(
                 warning(
-                    f"With delayed entry, early events{where} came when fewer than {FEW_AT_RISK} were at risk. They "
-                    "weigh on the whole curve, and one event with one at risk sends it to 0 for good. Set a "
-                    "landmark at a time when more have entered."
+                    f"With delayed entry, early events{where} came when fewer than {FEW_AT_RISK} were at "
+                    "risk. They weigh on the whole curve, and one event with one at risk sends it to 0 for "
+                    "good. Set a landmark at a time when more have entered."
                 )
             )
         return notes
-
-    def usual_times(self) -> Floats:
-        """Whole years where the follow-up spans some, and otherwise round times."""
-        end = float(self.selection.survival.time.max())
-        start = self.selection.survival.start
-        first = 0.0 if start is None else float(start.min())
-        year = {"days": 365, "weeks": 52, "months": 12, "years": 1, None: np.inf}[self.selection.unit]
-        years = year * np.array([1.0, 2, 3, 5, 10])
-        years = years[(years > first) & (years <= end)]
-        if len(years) > 1 or end == 0:
-            return years
-        steps = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10((end - first) / 5))
-        step = steps[np.searchsorted(steps, (end - first) / 5.001)]
-        multiples = np.arange(first // step + 1, end // step + 1)
-        return np.array([float(f"{time:.12g}") for time in step * multiples])
 
 
 def _starts_thin(curve: Curve) -> bool:
@@ -193,8 +172,9 @@ def competing_caution(selection: Selection, what: str) -> list[Note]:
         return []
     return [
         warning(
-            f"The endpoint has {counted(int(competing.sum()), 'competing event')}, treated here as censored, so "
-            f"{what} cause-specific. For the share of patients who have the event, use Cumulative incidence."
+            f"The endpoint has {counted(int(competing.sum()), 'competing event')}, treated here as "
+            f"censored, so {what} cause-specific. For the share of patients who have the event, use "
+            "Cumulative incidence."
         )
     ]
 

@@ -66,8 +66,8 @@ def repeat_steps(
             continue
         if isinstance(step, Transform | Split) and step.variable in rescaled:
             raise InputError(
-                f'"{step.variable}" was prepared in one way for the model and in another for "{cohort.name}". '
-                "Use the cohort as it was imported: the model repeats its own steps."
+                f'"{step.variable}" was prepared in one way for the model and in another for '
+                f'"{cohort.name}". Use the cohort as it was imported: the model repeats its own steps.'
             )
         cohort = replace(step.apply(cohort), history=(*cohort.history, step.model_dump(mode="json")))
     return cohort

@@ -225,7 +225,7 @@ class CollapseGenes(MatrixStep):
         repeated = sum(len(positions) > 1 for positions in _copies(before.matrix()).values())
         return [
             info(
-                f"For {counted(repeated, 'gene')} with several rows, {_COLLAPSES[self.method].lower()} was kept, "
-                f"which left {counted(len(after.matrix().genes), 'gene')}."
+                f"For {counted(repeated, 'gene')} with several rows, {_COLLAPSES[self.method].lower()} was "
+                f"kept, which left {counted(len(after.matrix().genes), 'gene')}."
             )
         ]

@@ -104,8 +104,8 @@ class LogCpm(LogStep):
         coverage = np.broadcast_to(usual, used.shape).sum(axis=1, where=used) / sum(self.library.values())
         if len(short := np.flatnonzero(used.any(axis=1) & (coverage < LEAST_COVERAGE))):
             raise InputError(
-                f"Log-CPM needs a sample's whole library, and the genes given for {cohort.ids[short[0]]} usually "
-                f"hold only {coverage[short[0]]:.0%} of the reads. Give the counts of all "
+                f"Log-CPM needs a sample's whole library, and the genes given for {cohort.ids[short[0]]} "
+                f"usually hold only {coverage[short[0]]:.0%} of the reads. Give the counts of all "
                 f"{counted(len(self.library), 'gene')}."
             )
         return np.divide(sizes, coverage, out=np.full(len(sizes), np.nan), where=coverage > 0)

@@ -36,12 +36,12 @@ def suggest_steps(matrix: Expression) -> Suggestion | None:
     whole = lowest >= 0 and (known == np.rint(known)).all()
     if whole and matrix.present is None and genes >= LEAST_GENES_IN_LIBRARY:
         return Suggestion(
-            f"The matrix looks like raw counts: whole numbers up to {highest}. Filter low counts and turn them "
-            "into log-CPM, or sequencing depth and a few large values will dominate the results.",
+            f"The matrix looks like raw counts: whole numbers up to {highest}. Filter low counts and turn "
+            "them into log-CPM, or sequencing depth and a few large values will dominate the results.",
             [FilterCounts(), LogCpm()],
         )
     return Suggestion(
-        f"The matrix does not look log-transformed: its values run up to {highest}. Take their logarithm, or a "
-        "few large values will dominate the results.",
+        f"The matrix does not look log-transformed: its values run up to {highest}. Take their logarithm, "
+        "or a few large values will dominate the results.",
         [LogMatrix(floor=0 if lowest < 0 else None)],
     )
