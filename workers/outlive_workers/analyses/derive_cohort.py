@@ -31,7 +31,7 @@ class DeriveCohortParams(Options):
         gt=0,
         lt=1,
         title="Share to set aside for testing",
-        description="Such as 0.3. Makes two cohorts, for training and for testing, with like shares of events.",
+        description="Such as 0.3. Makes a training and a test cohort, with like shares of events.",
         json_schema_extra={"x-placeholder": "None: make one cohort"},
     )
     sampled_by_outcome: bool | None = Field(
@@ -109,7 +109,7 @@ def run(params: DeriveCohortParams, context: Context) -> Result:
 DERIVE_COHORT = Analysis(
     name="derive_cohort",
     title="Prepare a new cohort",
-    description="Filter patients, recode columns, transform the matrix, or split into training and test parts.",
+    description="Filter patients, recode columns, transform the matrix, or set a test cohort aside.",
     question="Who are the patients?",
     params=DeriveCohortParams,
     run=run,

@@ -1,7 +1,8 @@
 """A figure for plotly.js, in plain JSON types.
 
 The plotly package builds the page and the heat maps. Long arrays, and the parts that a figure has dozens of,
-are added as dictionaries: it would copy them value by value, or turn them into base64. The tests validate the whole.
+are added as dictionaries: it would copy them value by value, or turn them into base64. The tests have it
+validate the whole.
 """
 
 import html

@@ -93,7 +93,7 @@ class SampleMap:
                 column("first", "First component", shares[order, 0], "percent"),
                 column("second", "Second component", shares[order, 1], "percent"),
             ],
-            caption="The share of each component's variance that lies between the variable's groups (adjusted "
+            caption="The share of a component's variance that lies between the variable's groups (adjusted "
             "R²). A large share for a centre, plate or date points to a batch effect.",
             section=_SECTION,
         )

@@ -67,11 +67,11 @@ def scales(panels: list[marks.Panel], direction: Direction, shared: bool, style:
 
 def _scale(panels: list[marks.Panel], direction: Direction, style: FigureStyle) -> Scale:
     axes: list[marks.Axis] = [getattr(panel, direction) for panel in panels]
-    log = any(axis.log for axis in axes)
     drawn = [mark for panel in panels for mark in panel.marks]
+    slots = max([len(axis.categories or ()) for axis in axes] + [_slots(mark, direction) for mark in drawn])
+    log = any(axis.log for axis in axes) and not slots
     values = _usable([part for mark in drawn for part in _extent(mark, direction)], log)
     stated = _usable([axis.limits for axis in axes if axis.limits], log)
-    slots = max([len(axis.categories or ()) for axis in axes] + [_slots(mark, direction) for mark in drawn])
     if len(stated) >= 2:
         # A curve along the top or bottom edge must not lose half its width.
         padding = 0.02 if direction == "y" and not slots else 0
