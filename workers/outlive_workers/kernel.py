@@ -12,6 +12,9 @@ import numba
 from numba import types
 
 from outlive_workers.arrays import Bools, Floats, Ints
+from outlive_workers.kernel_cache import LOCATORS
+
+numba.config.CACHE_LOCATOR_CLASSES = LOCATORS
 
 F = TypeVar("F", bound=Callable[..., Any])
 
