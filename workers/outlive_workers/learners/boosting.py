@@ -47,7 +47,7 @@ class Boosting(Learner):
     def methods(self) -> str:
         choices = f"from 0 to {self.max_steps:,}"
         return (
-            f"Component-wise Cox boosting (Breslow ties) used centred genes and step size {self.step_size:g}. "
+            f"Component-wise Cox boosting (Breslow ties) used centred genes and steps of {self.step_size:g}. "
             + tuning_words("The number of steps", self.steps, choices, self.inner_folds)
         )
 

@@ -87,7 +87,7 @@ class Problem:
         return columns, columns.astype(np.float32)
 
     def bounds(self, unit_on: Bools | None = None) -> Bounds:
-        """The genes at length 1 on all rows, or on those given; then the clinical columns, which never lead."""
+        """The genes at length 1, on all rows or those given; then the clinical columns, at scale 0."""
         squares = (self._gene_scales > 0).astype(np.float64)
         if unit_on is not None:
             held_out = self.centred.genes[~unit_on]

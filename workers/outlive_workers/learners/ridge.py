@@ -55,7 +55,7 @@ class Ridge(Learner):
     scale: bool = Field(
         False,
         title="Scale the genes",
-        description="Give every gene sd 1. Unscaled, genes that vary more weigh more, which suits log values.",
+        description="Give every gene sd 1. Unscaled, genes that vary more weigh more, as suits log values.",
         json_schema_extra=ADVANCED,
     )
     penalty: float | None = Field(

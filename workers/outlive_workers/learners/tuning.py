@@ -63,8 +63,10 @@ def tuning_figure(
     """Each curve is its x and y under its name in the legend; name a lone curve ""."""
     marks: list[Mark] = []
     for colour, (name, (settings, values)) in enumerate(curves.items()):
-        # Denser at the start, where a curve over steps moves fastest.
-        drawn = np.unique(np.rint(np.linspace(0, 1, MOST_POINTS_DRAWN) ** 2 * (len(values) - 1)).astype(int))
+        drawn = np.arange(len(values))
+        if len(values) > MOST_POINTS_DRAWN:
+            # Denser at the start, where a curve over steps moves fastest.
+            drawn = np.unique(np.rint(np.linspace(0, 1, MOST_POINTS_DRAWN) ** 2 * drawn[-1]).astype(int))
         finite = np.where(np.isfinite(values), values, np.nan)
         marks.append(Line(name=name, colour=colour, x=settings[drawn], y=finite[drawn]))
     marks.append(Rule(axis="x", value=chosen))

@@ -15,7 +15,8 @@ LARGEST_SCORE = 600.0
 # A block's running sums lie in one flat array, at fixed offsets: the compiler then sees that none overlap.
 # Of w, wx and wx² over the risk set, and over the events at the current time:
 _S0, _S1, _S2, _E0, _E1, _E2 = (k * BLOCK for k in range(6))
-_DEATHS, _BETA, _EVENT_SUM, _MEANS, _INFORMATION, _PRODUCT, _POWER, _SIZE = (k * BLOCK for k in range(6, 14))
+_DEATHS, _BETA, _EVENT_SUM, _MEANS, _INFORMATION, _PRODUCT, _POWER = (k * BLOCK for k in range(6, 13))
+_REMOVED, _SIZE = 13 * BLOCK, 14 * BLOCK
 
 
 @inner(reorder=True)
@@ -57,6 +58,8 @@ def _add_row(sums: Floats, x: Floats, known: Floats, sign: float, died: float) -
         sums[_S0 + j] += w
         sums[_S1 + j] += w * value
         sums[_S2 + j] += w * value * value
+        if sign < 0:
+            sums[_REMOVED + j] -= w
         if died:
             sums[_E0 + j] += w
             sums[_E1 + j] += w * value
@@ -84,6 +87,15 @@ def _close_time(sums: Floats, deaths: int) -> None:
 
 
 @inner()
+def _cancelled(sums: Floats) -> bool:
+    """Whether taking out late entrants has cost some gene's sums too many digits."""
+    count = 0
+    for j in range(BLOCK):
+        count += sums[_REMOVED + j] > 1e4 * sums[_S0 + j]
+    return count > 0
+
+
+@inner()
 def _evaluate(
     x: Floats, known: Floats, first: Ints, last: Ints, event: Bools, entries: Ints, beta: Floats
 ) -> Floats:
@@ -99,6 +111,11 @@ def _evaluate(
             while first[entries[entry]] > last[i]:
                 _add_row(sums, x[entries[entry]], known[entries[entry]], -1.0, 0.0)
                 entry -= 1
+            if entry < len(entries) - 1 and _cancelled(sums):
+                sums[:_E0] = sums[_REMOVED:] = 0.0
+                for k in range(i, len(last)):
+                    if first[k] <= last[i]:
+                        _add_row(sums, x[k], known[k], 1.0, 0.0)
             _close_time(sums, deaths)
             deaths = 0
     return sums

@@ -4,16 +4,13 @@ from typing import Annotated, NamedTuple
 
 import numba
 import numpy as np
-from numpy.typing import NDArray
 
 from outlive_workers.arrays import Bools, Floats
 from outlive_workers.kernel import Matrix, inner, kernel
 from outlive_workers.stats.outcomes import Survival
+from outlive_workers.stats.penalised.intervals import Positions, sum_covering, sum_within
 from outlive_workers.stats.risk_sets import RiskSets, risk_sets
 from outlive_workers.stats.vector_math import LOG_2, dot, exp, split
-
-# Unsigned, which spares the kernels a test for a negative index.
-Positions = NDArray[np.uint64]
 
 
 class Loss(NamedTuple):
@@ -35,6 +32,7 @@ class Loss(NamedTuple):
 class Point(NamedTuple):
     """The likelihood's parts at some scores. `residual` is its gradient in the scores."""
 
+    top: float  # the largest score at risk, to which the weights are relative
     weights: Floats
     inverse: Floats  # per factor, one over its denominator
     expected: Floats
@@ -60,17 +58,16 @@ LossArgument = Annotated[Loss, numba.typeof(EXAMPLE_LOSS)]
 def _sum_at_risk(loss: Loss, values: Floats) -> Floats:
     """Per factor, the sum over its risk set."""
     count = len(loss.departed)
-    change = np.zeros(count + 1)
-    for i in range(len(values)):
-        change[loss.high[i]] += values[i]
     if loss.delayed:
+        sums = sum_covering(loss.low, loss.high, values, count)
+    else:
+        ending = np.zeros(count + 1)
         for i in range(len(values)):
-            change[loss.low[i]] -= values[i]
-    sums = change[1:]
-    total = 0.0
-    for t in range(count - 1, -1, -1):
-        total += sums[t]
-        sums[t] = total
+            ending[loss.high[i]] += values[i]
+        sums, total = ending[1:], 0.0
+        for t in range(count - 1, -1, -1):
+            total += sums[t]
+            sums[t] = total
     if loss.efron:
         tied = np.zeros(count + 1)
         for i in range(len(values)):
@@ -83,14 +80,16 @@ def _sum_at_risk(loss: Loss, values: Floats) -> Floats:
 @inner()
 def _spread(loss: Loss, weights: Floats, values: Floats) -> Floats:
     """Per row, its weight times the sum over the factors for which it is at risk."""
-    running = np.empty(len(values) + 1)
-    running[0] = total = 0.0
-    for t in range(len(values)):
-        total += values[t]
-        running[t + 1] = total
-    sums = np.empty(len(weights))
-    for i in range(len(weights)):
-        sums[i] = weights[i] * (running[loss.high[i]] - running[loss.low[i]])
+    if loss.delayed:
+        sums = _product(weights, sum_within(loss.low, loss.high, values))
+    else:
+        running, sums = np.empty(len(values) + 1), np.empty(len(weights))
+        running[0] = total = 0.0
+        for t in range(len(values)):
+            total += values[t]
+            running[t + 1] = total
+        for i in range(len(weights)):
+            sums[i] = weights[i] * running[loss.high[i]]
     if loss.efron:
         tied = np.zeros(len(values) + 1)
         for t in range(len(values)):
@@ -119,26 +118,30 @@ def _weigh(loss: Loss, scores: Floats) -> tuple[Floats, Floats, float]:
     for i in range(len(scores)):
         weights[i] = exp(max(min(scores[i] - top, 0.0), -600.0)) if loss.high[i] > loss.low[i] else 0.0
     inverse = _sum_at_risk(loss, weights)
-    # With delayed entry the sums are differences, and below rounding they could even be negative.
-    least = 1e-15 if loss.delayed else 0.0
     for t in range(len(inverse)):
-        inverse[t] = 1 / max(inverse[t], least)
+        inverse[t] = 1 / inverse[t]
     return weights, inverse, top
 
 
 @inner()
 def evaluate(loss: Loss, scores: Floats) -> Point:
-    weights, inverse, _ = _weigh(loss, scores)
+    weights, inverse, top = _weigh(loss, scores)
     expected = _spread(loss, weights, inverse)
     residual = np.empty(len(scores))
     for i in range(len(scores)):
         residual[i] = loss.event[i] - expected[i]
-    return Point(weights, inverse, expected, residual)
+    return Point(top, weights, inverse, expected, residual)
 
 
 @inner()
 def log_likelihood(loss: Loss, scores: Floats) -> float:
     _, inverse, top = _weigh(loss, scores)
+    return log_likelihood_from(loss, scores, inverse, top)
+
+
+@inner()
+def log_likelihood_from(loss: Loss, scores: Floats, inverse: Floats, top: float) -> float:
+    """From parts of a Point that is already at hand."""
     product, powers = 1.0, 0
     for t in range(len(inverse)):
         mantissa, power = split(inverse[t])

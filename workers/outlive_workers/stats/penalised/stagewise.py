@@ -8,7 +8,13 @@ from outlive_workers.arrays import Floats
 from outlive_workers.kernel import OutVector, kernel
 from outlive_workers.stats.penalised.bounds import Bounds, BoundsArgument, leaders
 from outlive_workers.stats.penalised.cholesky import factorise
-from outlive_workers.stats.penalised.loss import Loss, LossArgument, evaluate, log_likelihood
+from outlive_workers.stats.penalised.loss import (
+    Loss,
+    LossArgument,
+    evaluate,
+    log_likelihood,
+    log_likelihood_from,
+)
 from outlive_workers.stats.penalised.terms import Terms, TermsArgument, improve_terms
 from outlive_workers.stats.vector_math import add_scaled
 
@@ -33,10 +39,12 @@ def _advance(
     logliks = np.empty((2, steps + 1))
     factor = np.zeros((len(term_coefficients), len(term_coefficients)))
     for step in range(steps + 1):
-        logliks[0, step], logliks[1, step] = log_likelihood(loss, scores), log_likelihood(judge, scores)
+        point = evaluate(loss, scores)
+        logliks[0, step] = log_likelihood_from(loss, scores, point.inverse, point.top)
+        logliks[1, step] = log_likelihood(judge, scores)
         if step == steps:
             break
-        found = leaders(bounds, evaluate(loss, scores).residual, threshold, 0.0)
+        found = leaders(bounds, point.residual, threshold, 0.0)
         for k in range(min(found, 1) if single else found):
             gene = bounds.genes[k]
             change = rate * bounds.gradients[k] * bounds.scales[gene]
