@@ -7,11 +7,11 @@ from typing import Literal
 
 import numpy as np
 
+from outlive_workers.arrays import Floats
 from outlive_workers.figures.marks import Axis, Figure, Mark, Panel, Points, Rule, TextColumn
 
 # Intervals further than this factor from the estimates end in an arrow, so that one cannot squash the rest.
 _WIDEST_RATIO = 8.0
-_LONGEST_LABEL = 48
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,11 @@ def interval_text(estimate: float, lower: float, upper: float) -> str:
         return f"{value:.2g}" if abs(value) >= 1e4 or 0 < abs(value) < 0.01 else f"{value:.{decimals}f}"
 
     return f"{show(estimate)} ({show(lower)}{' to ' if lower < 0 else '–'}{show(upper)})"
+
+
+def p_text(p: float) -> str:
+    """A p-value for a column of them."""
+    return "" if math.isnan(p) else "<0.001" if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
 
 
 def forest_plot(
@@ -85,16 +90,15 @@ def forest_plot(
         y=Axis(limits=(-0.6, len(rows) - 0.4), reverse=True, hidden=True),
     )
     characters = sum(2 + max(map(len, [column.heading, *column.texts])) for column in columns)
-    size = (max(7.0, 2.8 + 0.075 * characters), 1.5 + 0.27 * len(rows))
+    size = (min(max(7.0, 2.6 + 0.07 * characters), 9.0), 1.5 + 0.27 * len(rows))
     return Figure(title=title, panels=[panel], caption=caption, section=section, size=size)
 
 
 def _label(row: ForestRow) -> str:
-    text = row.label if len(row.label) <= _LONGEST_LABEL else row.label[: _LONGEST_LABEL - 1] + "…"
-    return "\N{NO-BREAK SPACE}" * 4 * (row.kind == "level") + text
+    return "   " * (row.kind == "level") + row.label
 
 
-def _limits(values: np.ndarray, log: bool, reference: float | None) -> tuple[float, float] | None:
+def _limits(values: Floats, log: bool, reference: float | None) -> tuple[float, float] | None:
     anchors = np.append(values[:, 0], [] if reference is None else [reference])
     if not len(anchors):
         return None

@@ -38,7 +38,7 @@ TiesField = Annotated[
         },
     ),
 ]
-COX_1972 = "Cox DR. Regression models and life-tables. J R Stat Soc Series B. 1972;34:187-220."
+COX_1972 = "Cox DR (1972). Regression models and life-tables. J R Stat Soc Series B 34:187-220."
 
 
 class Stepwise(Options):

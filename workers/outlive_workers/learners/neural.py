@@ -128,15 +128,16 @@ class Neural(NetworkSettings, Learner):
         ge=0,
         le=1000,
         title="Genes used",
-        description="The best of a gene-wise Cox screen, repeated in each training set. 0 uses the terms alone.",
+        description="The best of a gene-wise Cox screen in each training set. 0 uses the terms alone.",
     )
 
     title: ClassVar[str] = "Neural network"
     references: ClassVar[tuple[str, ...]] = (
         "Gensheimer MF, Narasimhan B. A scalable discrete-time survival model for neural networks. "
         "PeerJ. 2019;7:e6257.",
-        "Montes-Torres J, Subirats JL, Ribelles N, Urda D, Franco L, Alba E, Jerez JM. Advanced online survival "
-        "analysis tool for predictive modelling in clinical data science. PLoS One. 2016;11:e0161135.",
+        "Montes-Torres J, Subirats JL, Ribelles N, Urda D, Franco L, Alba E, Jerez JM. Advanced online "
+        "survival analysis tool for predictive modelling in clinical data science. "
+        "PLoS One. 2016;11:e0161135.",
     )
 
     @property
@@ -231,9 +232,7 @@ class Neural(NetworkSettings, Learner):
         if not self.hidden:
             size = f"logistic units, their number chosen from {listed(SIZES)} by {self.inner_folds}-fold "
             size += "cross-validation,"
-        loss = (
-            "the discrete-time likelihood" if self.targets == "masked" else "squared error on Mani's targets"
-        )
+        loss = "the discrete-time likelihood" if self.targets == "masked" else "Mani's targets"
         genes = f" Where there were genes, the {self.genes:,} best of a gene-wise Cox screen were inputs."
         return (
             f"A neural network with one hidden layer of {size} predicted the hazard in up to {self.intervals} "

@@ -6,8 +6,9 @@ from typing import Literal
 import numpy as np
 
 from outlive_workers.arrays import Bools, Floats, Ints
+from outlive_workers.stats.chi_square import ChiSquare
 from outlive_workers.stats.cox.hazards import Hazards
-from outlive_workers.stats.cox.inference import ChiSquare, quadratic_test
+from outlive_workers.stats.cox.inference import quadratic_test
 from outlive_workers.stats.cox.likelihood import approximate, workspace
 from outlive_workers.stats.kaplan_meier import kaplan_meier
 from outlive_workers.stats.outcomes import Survival

@@ -1,0 +1,1 @@
+"""What the analyses built on a Cox model share: the study, its estimates and their presentation."""

@@ -1,0 +1,96 @@
+"""The forest plot of a regression, and its finding in a sentence."""
+
+import numpy as np
+
+from outlive_workers.analyses.regression.estimates import Estimates
+from outlive_workers.analyses.regression.tables import NOT_ESTIMABLE
+from outlive_workers.cohort.coding import Coding
+from outlive_workers.figures.forest_plot import ForestRow, forest_plot, interval_text, p_text
+from outlive_workers.figures.marks import Figure
+from outlive_workers.learners.cox import column_name
+from outlive_workers.stats.intervals import Interval
+from outlive_workers.wording import counted, listed, p_value
+
+MOST_ROWS = 100
+
+
+def ratio_text(ratio: Interval) -> str:
+    return interval_text(ratio.value, ratio.lower, ratio.upper) or NOT_ESTIMABLE
+
+
+def ratio_phrase(ratio: Interval) -> str:
+    """For a sentence: "0.58, 95% CI 0.42–0.81"."""
+    return ratio_text(ratio).replace(" (", ", 95% CI ").removesuffix(")")
+
+
+def model_forest(estimates: Estimates, coding: Coding) -> Figure:
+    study = estimates.study
+    event = study.outcome.event
+    everybody = [f"{len(event):,}", f"{int(event.sum()):,}"]
+
+    def row(label: str, k: int, counts: list[str], level: bool) -> ForestRow:
+        ratio = estimates.ratio(k)
+        texts = [*counts, ratio_text(ratio), p_text(estimates.p[k])]
+        return ForestRow(label, ratio.value, ratio.lower, ratio.upper, texts, "level" if level else "plain")
+
+    rows = []
+    for term, group in zip(coding.terms, coding.groups(), strict=True):
+        first, interaction = term.variables[0], len(term.variables) > 1
+        title = " × ".join(variable.name for variable in term.variables)
+        if not any(variable.levels for variable in term.variables):
+            rows.append(row(title if interaction else f"{title}, per unit", group[0], everybody, level=False))
+            continue
+        rows.append(ForestRow(title, kind="heading"))
+        counts = [["", ""]] * (len(group) + 1)
+        if first.levels and not interaction:
+            codes = study.columns[first.name].factor()[0]
+            sizes, events = np.bincount(codes), np.bincount(codes, event)
+            counts = [[f"{size:,}", f"{count:,.0f}"] for size, count in zip(sizes, events, strict=True)]
+            rows.append(ForestRow(first.levels[0], texts=[*counts[0], "Reference"], kind="level"))
+        for level, k, count in zip(term.levels(), group, counts[1:], strict=True):
+            rows.append(row(level or "", k, count, level=True))
+    adjusted = " Each is adjusted for the other terms." if len(coding.terms) > 1 else ""
+    cut = f" The first {MOST_ROWS} rows are drawn; the table has all." if len(rows) > MOST_ROWS else ""
+    return forest_plot(
+        f"{study.ratio_name}s",
+        rows[:MOST_ROWS],
+        study.ratio_name,
+        [
+            f"{study.row_name.capitalize()}s",
+            "Events",
+            "sHR (95% CI)" if study.subdistribution else "HR (95% CI)",
+            "p",
+        ],
+        left=2,
+        caption=f"Ratios above 1 mean a higher hazard. Lines are 95% confidence intervals.{adjusted}{cut}",
+    )
+
+
+def headline(estimates: Estimates, coding: Coding, patients: int) -> str:
+    study = estimates.study
+    size = f"In {counted(patients, 'patient')} with {counted(int(study.outcome.event.sum()), 'event')}"
+    if not coding.terms:
+        return f"{size}, stepwise selection kept none of the terms."
+    if np.isnan(estimates.p).all():
+        return f"{size}, no {study.ratio_name.lower()} could be estimated: the notes say why."
+    groups = coding.groups()
+    term_p = np.array([estimates.wald(np.array(group)[estimates.fit.estimable[group]]).p for group in groups])
+    clear = [k for k in np.argsort(term_p).tolist() if term_p[k] < 0.05]
+    among = groups[clear[0]] if clear else list(range(len(estimates.p)))
+    best = among[int(np.argmin(np.nan_to_num(estimates.p[among], nan=2)))]
+    term = next(term for term, group in zip(coding.terms, groups, strict=True) if best in group)
+    name, level = coding.labels()[best]
+    what = f"per unit of {name}"
+    if len(term.variables) > 1:
+        what = f"for the interaction {column_name(name, level)}"
+    elif levels := term.variables[0].levels:
+        what = f"for {name} {level} against {levels[0]}"
+    effect = f"{study.ratio_name.lower()} {what}: {ratio_phrase(estimates.ratio(best))}, {p_value(estimates.p[best])}"
+    outcome = "the incidence of the event" if study.subdistribution else "the hazard"
+    if len(groups) == 1:
+        return f"{size}, {name} was {'' if clear else 'not clearly '}associated with {outcome} ({effect})."
+    if not clear:
+        return f"{size}, no term was clearly associated with {outcome} once adjusted for the others."
+    names = listed([coding.terms[k].name for k in clear], 4)
+    verb = "was" if len(clear) == 1 else "were"
+    return f"{size}, {names} {verb} associated with {outcome} after adjustment ({effect})."
