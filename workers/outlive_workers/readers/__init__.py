@@ -1,1 +1,1 @@
-"""From uploaded bytes to tables, and from tables to a Cohort."""
+"""Bytes -> tables -> Cohort. A format's reader only makes tables; the checks and joins come after, once."""

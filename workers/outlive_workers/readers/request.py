@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from outlive_workers.cohort.cohort import Organism, TimeUnit
+from outlive_workers.cohort.steps.apply import Steps
 from outlive_workers.options import ColumnName, FileId, Level, Options
 
 MOST_FILES = 50
@@ -137,13 +138,19 @@ class CohortRequest(Options):
     exclude_invalid: bool = Field(
         False,
         title="Exclude invalid rows",
-        description="Leave out, and report, rows with a negative or unreadable time or a missing id.",
+        description="Rows with a negative or unreadable time leave that endpoint, and rows with no id the cohort.",
     )
     repeated_ids: Literal["refuse", "first", "exclude", "keep"] = Field(
         "refuse",
         title="Repeated ids",
         description="Keep each patient's first row, exclude those patients, or keep all their rows.",
     )
+    all_samples: bool = Field(
+        False,
+        title="Keep every sample",
+        description="TCGA and cBioPortal tables otherwise keep one tumour sample per patient.",
+    )
+    steps: Steps = Field([], title="Steps", description="Applied after reading, such as a logarithm.")
     organism: Organism = Field("human", title="Organism")
     sampled_by_outcome: bool = Field(
         False,

@@ -1,0 +1,1 @@
+"""The likeliest reading of some files, and the questions that it leaves."""

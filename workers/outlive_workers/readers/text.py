@@ -1,0 +1,127 @@
+"""Delimited text: from bytes to rows of cells."""
+
+import csv
+import io
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import dropwhile, islice
+from typing import BinaryIO
+
+from outlive_workers.errors import InputError
+from outlive_workers.readers import limits
+from outlive_workers.readers.table import NotATable, Row
+
+CHUNK = 1 << 20
+# The encoding is judged from this much, until the whole file has to be read anyway.
+FIRST_CHUNKS = 16
+# In order of trust: text that is valid UTF-8 is next to never anything else.
+ENCODINGS = {"utf_8": "utf-8-sig", "utf_16": "utf-16", "cp1252": "cp1252"}
+SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars", " ": "spaces"}
+COMMENT_MARKS = ("#", "!", "^", "//", "```")
+
+
+@dataclass(frozen=True)
+class Survey:
+    encoding: str
+    lines: int
+
+
+class Text:
+    def __init__(self, label: str, open: Callable[[], BinaryIO]) -> None:
+        self.label, self._open = label, open
+        self._encoding = self._survey(FIRST_CHUNKS).encoding
+
+    @cached_property
+    def _whole(self) -> Survey:
+        survey = self._survey(None)
+        self._encoding = survey.encoding
+        return survey
+
+    def count_lines(self) -> int:
+        """Passes over the whole file, which also settles its encoding and shows that it is complete."""
+        return self._whole.lines
+
+    def _survey(self, most_chunks: int | None) -> Survey:
+        from charset_normalizer import from_bytes
+
+        sample, lines, size = b"", 1, 0
+        with self._open() as stream:
+            for chunk in islice(iter(lambda: stream.read(CHUNK), b""), most_chunks):
+                if sample.isascii():
+                    while chunk[-1] > 127 and (rest := stream.read(2)):  # never end within a character
+                        chunk += rest
+                    sample = b"ascii" if chunk.isascii() else chunk
+                lines += chunk.count(b"\n")
+                if b"\r" in chunk:
+                    lines += chunk.count(b"\r") - chunk.count(b"\r\n")
+                limits.UNPACKED_BYTES.check(size := size + len(chunk), self.label)
+                limits.ROWS.check(lines - 2, self.label)
+        if not size:
+            raise InputError(f"{self.label} is empty.")
+        # Tables are not prose, so no reading is dropped for looking odd.
+        readings = from_bytes(sample, cp_isolation=list(ENCODINGS), threshold=1e9, preemptive_behaviour=False)
+        found = {name for reading in readings for name in reading.could_be_from_charset}
+        encoding = next((codec for name, codec in ENCODINGS.items() if name in found), None)
+        if encoding is None:
+            raise NotATable(f"{self.label} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+        return Survey(encoding, lines)
+
+    def lines(self) -> Iterator[str]:
+        with io.TextIOWrapper(self._open(), self._encoding) as stream:
+            try:
+                while line := stream.readline(limits.LINE_LENGTH.most + 1):
+                    if len(line) > CHUNK:
+                        limits.LINE_LENGTH.check(len(line), self.label)
+                    yield line
+            except UnicodeDecodeError as error:
+                raise InputError(f"{self.label} mixes text encodings. Save it as UTF-8.") from error
+
+    @cached_property
+    def first_lines(self) -> list[str]:
+        return [line.strip() for line in islice(filter(str.strip, self.lines()), 5)]
+
+    @cached_property
+    def separator(self) -> str:
+        from clevercsv import Sniffer
+
+        body = dropwhile(lambda line: line.startswith(COMMENT_MARKS), filter(str.strip, self.lines()))
+        sample = [_clipped(line) for line in islice(body, 40)]
+        # Spaces occur within cells too, so they are offered only where nothing else separates.
+        usual = [mark for mark in "\t,;|" if 2 * sum(mark in line for line in sample) >= len(sample)]
+        offered = usual or [" "]
+        dialect = Sniffer().sniff("\n".join(sample), delimiters=offered) if len(offered) > 1 else None
+        return dialect.delimiter if dialect and dialect.delimiter in offered else offered[0]
+
+    def rows(self, separator: str, *, quotes: bool = True) -> Iterator[Row]:
+        quoting = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
+        reader = csv.reader(self.lines(), delimiter=separator, quoting=quoting, skipinitialspace=True)
+        line = 1
+        try:
+            for cells in reader:
+                if reader.line_num > line and _swallows_rows(cells, separator):
+                    raise csv.Error
+                yield line, cells
+                line = reader.line_num + 1
+        except csv.Error as error:
+            raise InputError(
+                f"Line {line} of {self.label} opens a quotation mark that it does not close, or holds a cell "
+                f"of more than {csv.field_size_limit():,} characters."
+            ) from error
+
+    def describe(self, separator: str) -> str:
+        encoding = {"cp1252": " in Windows-1252", "utf-16": " in UTF-16"}.get(self._encoding, "")
+        return f"Text{encoding}, separated by {SEPARATORS[separator]}"
+
+
+def _clipped(line: str) -> str:
+    """The start of a line, not cut within quotation marks."""
+    start = line.rstrip("\n")[:300]
+    return start[: start.rindex('"')] if start.count('"') % 2 else start
+
+
+def _swallows_rows(cells: list[str], separator: str) -> bool:
+    """Whether a quoted cell holds whole rows of the table, rather than a remark of several lines."""
+    later_lines = (line for cell in cells for line in cell.split("\n")[1:])
+    enough = max(len(cells) - 1, 1)
+    return any(line.count(separator) >= enough and line.count(" ") <= 2 * enough for line in later_lines)
