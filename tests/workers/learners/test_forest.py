@@ -5,6 +5,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from pydantic import ValidationError
 
+from outlive_workers.errors import InputError
 from outlive_workers.learners.data import centre
 from outlive_workers.learners.forest import Forest
 from outlive_workers.learners.forest_model import ForestModel
@@ -132,6 +133,11 @@ def test_importance_finds_the_real_genes_and_terms():
     assert fit.importance[0] > 3 * fit.importance[1]
     assert fit.tables["screened_genes"].rows()[0]["gene"] == "g0"
     assert fit.tables["term_importance"].rows()[0]["importance"] > fit.importance[1]
+
+
+def test_a_forest_too_large_to_store_is_refused():
+    with pytest.raises(InputError, match="Grow at most 5,000 trees"):
+        Forest(trees=10_000).check(make_dataset(*simulate(5000, 2)))
 
 
 def test_a_score_does_not_depend_on_the_other_rows():

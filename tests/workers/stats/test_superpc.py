@@ -8,6 +8,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from outlive_workers.stats.outcomes import Numbers, Survival
 from outlive_workers.stats.superpc import reduced
+from outlive_workers.stats.superpc.lanczos import lanczos
 from outlive_workers.stats.superpc.outcome_fit import Regression, critical_value, wald_p
 from outlive_workers.stats.superpc.scores import gene_scores
 from outlive_workers.stats.superpc.split import Split, Study
@@ -179,6 +180,11 @@ def test_summary_is_a_geometric_mean_over_the_sets_with_a_value():
     assert_allclose([curve.statistic[0], curve.lower[0], curve.upper[0]], [[2, 3], [1, np.nan], [4, np.nan]])
 
 
+def test_a_setting_that_one_set_in_three_could_test_is_not_chosen():
+    sets = [HeldOut(np.array([2, 1]), np.array([[1], [last]]), None) for last in (9, np.nan, np.nan)]
+    assert summarise(np.array([0.0, 1.0]), sets).best() == 0
+
+
 def test_outer_groups_have_no_end():
     """The package puts a patient beyond the training range in group 1, and makes 2 groups of 3."""
     assert reduced.groups(np.arange(7.0), np.array([-9, 2, 2.5, 4, 99]), 3).tolist() == [0, 0, 1, 1, 2]
@@ -210,6 +216,16 @@ def test_path_agrees_with_a_plain_svd(seed, n, p, decorrelate):
             assert_allclose(np.abs(point[:, :count]), np.abs(expected), rtol=1e-6, atol=1e-7)
             components = split.components(threshold, 3)
             assert_allclose(split.held_out_score(point), components.held_out @ components.coef, atol=1e-4)
+
+
+@given(seed=st.integers(0, 999), n=st.integers(3, 150), rank=st.integers(1, 400), unit=st.integers(-12, 12))
+def test_lanczos_agrees_with_lapack(seed, n, rank, unit):
+    block = np.random.default_rng(seed).normal(size=(n, rank)) * 10.0**unit
+    count, gram = min(5, n, rank), block @ block.T
+    values, vectors = lanczos(gram, 5)
+    expected, directions = np.linalg.eigh(gram)
+    assert_allclose(values[-count:], expected[-count:], rtol=1e-9)
+    assert_allclose(np.abs(vectors[-count:] @ directions[:, -count:]), np.eye(count), atol=1e-7)
 
 
 def test_prevalidation_pools_scores_that_point_the_same_way():

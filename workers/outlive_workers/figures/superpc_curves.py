@@ -12,7 +12,8 @@ from outlive_workers.wording import counted
 _GENE_COUNTS_SHOWN = 7
 BAND_CAPTION = (
     "Lines are geometric means over the held-out sets, with one standard error; the sets overlap, so the "
-    "bands are too narrow. The best value was tuned, and is no estimate of performance."
+    "bands are too narrow. Only values that half of the sets could test are chosen. The best "
+    "was tuned, and is no estimate of performance."
 )
 
 
@@ -42,25 +43,31 @@ def curve_figure(
         if tested and np.isfinite(critical):
             marks.append(Rule(axis="y", value=critical, colour=k, dash="dotted"))
             highest.append(critical)
-    top = 1.15 * max(highest)
+    top = 1.05 * max(highest)
     shown = np.unique(np.linspace(0, len(x) - 1, _GENE_COUNTS_SHOWN).round().astype(int))
     counts = [f"{count:,.0f}" for count in genes[shown]]
-    marks += [
-        Text(x=x[shown], y=np.full(len(shown), 0.97 * top), texts=counts, colour="muted"),
-        Rule(axis="x", value=chosen),
-    ]
     low, high = min(x[0], chosen), max(x[-1], chosen)
     margin = 0.06 * (high - low) or 1
+    limits = low - margin, high + margin
+    strip = Panel(
+        marks=[Text(x=x[shown], y=np.zeros(len(shown)), texts=counts)],
+        x=Axis(limits=limits, hidden=True),
+        y=Axis(limits=(-1, 1), hidden=True),
+        title="Genes in the first component",
+    )
     panel = Panel(
-        marks=marks,
-        x=Axis(label=setting, limits=(low - margin, high + margin)),
+        marks=[*marks, Rule(axis="x", value=chosen)],
+        x=Axis(label=setting, limits=limits),
         y=Axis(label=statistic_label(curve.residual_df), limits=(0, top)),
+        row=1,
     )
     lines = "Dotted lines are 5% critical values; the" if tested else "The"
     return Figure(
         title=title,
-        panels=[panel],
-        caption=f"{caption} {lines} dashed line is the value in use, and the numbers on top count the genes.",
+        panels=[strip, panel],
+        row_heights=[1, 16],
+        share_x=True,
+        caption=f"{caption} {lines} dashed line is the value in use.",
         section=section,
     )
 

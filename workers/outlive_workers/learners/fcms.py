@@ -115,6 +115,7 @@ class Fcms(Learner):
             selected=genes[np.argsort(-np.abs(weights * centred.sds)[genes], kind="stable")],
             tuned={"Clusters kept": len(work.clusters), "Clusters in the model": len(work.chosen)},
             notes=notes,
+            groups={j: name for name in work.chosen for j in work.clusters[name].tolist()},
         )
         return replace(fit, tables=tables(work), figures=figures(work)) if explain else fit
 

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import ConfigDict, Field
 
 from outlive_workers.arrays import Ints
+from outlive_workers.errors import InputError
 from outlive_workers.figures.marks import Axis, Bars, Figure, Panel
 from outlive_workers.learners.base import Fit, Learner
 from outlive_workers.learners.data import Dataset, Predictors, centre
@@ -18,6 +19,8 @@ from outlive_workers.stats.inference_trees import LEAF, Growth, Trees, bootstrap
 from outlive_workers.stats.screen import Screen, cox_screen
 from outlive_workers.wording import counted, number
 
+# The model holds every tree's sample, at about five bytes for each patient drawn.
+MOST_DRAWS = 25_000_000
 _MOST_BARS = 25
 _IMPORTANCE = (
     "Importance is how much shuffling a predictor raises each tree's squared error in the log-rank scores of "
@@ -62,6 +65,14 @@ class Forest(Learner):
         "Hothorn T, Bühlmann P, Dudoit S, Molinaro A, van der Laan MJ (2006). Survival ensembles. "
         "Biostatistics 7:355–373.",
     )
+
+    def check(self, data: Dataset) -> None:
+        super().check(data)
+        if self.trees * len(data) > MOST_DRAWS:
+            raise InputError(
+                f"A forest of {self.trees:,} trees on {len(data):,} patients would be too large to store. "
+                f"Grow at most {MOST_DRAWS // len(data):,} trees."
+            )
 
     def fit(self, data: Dataset, seed: int, explain: bool = False) -> Fit:
         outcome, centred, rng = data.survival, centre(data), np.random.default_rng(seed)

@@ -93,7 +93,7 @@ class SuperpcSettings(Options):
         damping = (
             ""
             if self.s0_quantile is None
-            else f", with the {self.s0_quantile:g} quantile of their standard errors added to each denominator"
+            else f", with the {self.s0_quantile:g} quantile of the standard errors added to each denominator"
         )
         threshold = (
             f"a threshold of {self.threshold:g}"

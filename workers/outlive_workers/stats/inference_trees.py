@@ -97,12 +97,13 @@ def _z(values: Floats, rows: Ints, weights: Floats, deviations: Floats, total: f
 def _sort(rows: Ints, order: Ints, ranks: Ints, bits: Ints) -> None:
     """Order rows by a column without comparing any: mark their ranks, and read the marks back."""
     for row in rows:
-        bits[ranks[row] >> 6] |= 1 << (ranks[row] & 63)
+        # Half of each word, which keeps clear of its sign.
+        bits[ranks[row] >> 5] |= 1 << (ranks[row] & 31)
     k = 0
     for word in range(len(bits)):
         marks, bits[word] = bits[word], 0
         while marks:
-            rows[k] = order[64 * word + trailing_zeros(marks)]
+            rows[k] = order[32 * word + trailing_zeros(marks)]
             marks &= marks - 1
             k += 1
 
@@ -188,7 +189,7 @@ def _grow(
     # Per node of the current tree.
     cuts, means, right = np.empty(2 * n), np.empty(2 * n), np.empty(2 * n, np.int64)
     rows, weights, deviations = np.empty(n, np.int64), np.empty(n), np.empty(n)
-    pool, visitor, bits = np.arange(p), np.empty(p, np.int64), np.zeros(n // 64 + 1, np.int64)
+    pool, visitor, bits = np.arange(p), np.empty(p, np.int64), np.zeros(n // 32 + 1, np.int64)
     waiting = np.empty((n + 1, 3), np.int64)  # a range of `rows`, and the node whose right branch it is
     node = filled = 0
     for tree in range(len(all_counts)):

@@ -32,17 +32,16 @@ def cox_score_sums(
 
 
 @kernel(reorder=True)
-def gather(by_gene: Matrix, genes: IntVector, rows: IntVector, training: int, out: OutMatrix) -> None:
-    """Copies genes x rows, less each gene's mean over the first `training` of the rows."""
+def gather(by_gene: Matrix, genes: IntVector, rows: IntVector, out: OutMatrix) -> None:
+    """Copies genes x rows, less each gene's mean over those rows."""
     for k in range(len(genes)):
         source, target = by_gene[genes[k]], out[k]
+        total = 0.0
         for i in range(len(rows)):
             target[i] = source[np.uint64(rows[i])]
-        total = 0.0
-        for i in range(training):
             total += target[i]
         for i in range(len(rows)):
-            target[i] -= total / training
+            target[i] -= total / len(rows)
 
 
 @kernel(reorder=True)

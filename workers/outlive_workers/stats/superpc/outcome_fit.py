@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import chdtrc, chdtri, fdtrc, fdtri, ndtr, stdtr
+from scipy.special import chdtri, fdtrc, fdtri, ndtr, stdtr
 
 from outlive_workers.arrays import Bools, Floats
+from outlive_workers.stats.chi_square import upper_tail
 from outlive_workers.stats.cox.fit import CoxData
 from outlive_workers.stats.outcomes import Numbers, Survival
 from outlive_workers.stats.risk_sets import risk_sets
@@ -36,7 +37,7 @@ class Comparison:
     @property
     def p(self) -> float:
         if self.residual_df is None:
-            return float(chdtrc(self.df, self.statistic))
+            return float(upper_tail(self.statistic, self.df))
         return float(fdtrc(self.df, self.residual_df, self.statistic))
 
 

@@ -63,20 +63,25 @@ def reduce(components: Components, importances: Floats, shrinkage: float) -> Red
     return Reduced(weights, values[:n], values[n:])
 
 
+def held_out_curve(split: Split, components: Components, shrinking: Shrinking) -> HeldOut:
+    """The genes and the scores are those of the first reduced component."""
+    importances, steps = importance(components, shrinking.signs), len(shrinking.shrinkages)
+    genes, statistics = np.zeros(steps, np.int64), np.full((steps, shrinking.components), np.nan)
+    scores, regression = np.full((steps, len(split.held_out)), np.nan), split.held_out_regression
+    for k, shrinkage in enumerate(shrinking.shrinkages if importances.size else ()):
+        reduced = reduce(components, importances, shrinkage)
+        genes[k], scores[k] = np.count_nonzero(reduced.weights[:, 0]), reduced.held_out[:, 0]
+        statistics[k, : importances.shape[1]] = regression.statistics(reduced.held_out)
+    return HeldOut(genes, statistics, regression.clinical_only.residual_df, scores)
+
+
 def try_shrinkages(shrinking: Shrinking, held_out: Ints) -> tuple[HeldOut, Floats]:
     """Also gives every gene's importance for each component, without the held-out rows."""
-    split, count = Split(shrinking.study, held_out), shrinking.components
-    components = split.components(shrinking.threshold, count)
-    importances, found = importance(components, shrinking.signs), len(components.coef)
-    genes = np.zeros(len(shrinking.shrinkages), np.int64)
-    statistics = np.full((len(genes), count), np.nan)
-    for k, shrinkage in enumerate(shrinking.shrinkages):
-        reduced = reduce(components, importances, shrinkage)
-        genes[k] = np.count_nonzero(reduced.weights[:, :1])
-        statistics[k, :found] = split.held_out_regression.statistics(reduced.held_out)
-    of_all = np.zeros((split.genes.shape[1], count))
-    of_all[components.genes, :found] = importance(components)
-    return HeldOut(genes, statistics, split.held_out_regression.clinical_only.residual_df), of_all
+    split = Split(shrinking.study, held_out)
+    components = split.components(shrinking.threshold, shrinking.components)
+    of_all = np.zeros((split.genes.shape[1], shrinking.components))
+    of_all[components.genes, : len(components.coef)] = importance(components)
+    return held_out_curve(split, components, shrinking), of_all
 
 
 def stability(importances: Sequence[Floats]) -> tuple[Floats, Floats]:

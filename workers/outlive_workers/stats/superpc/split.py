@@ -4,16 +4,18 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg.lapack import dsyevr
+from scipy.linalg import eigh
 
 from outlive_workers.arrays import Floats, Ints
 from outlive_workers.errors import InputError
 from outlive_workers.stats.outcomes import Numbers, Survival
 from outlive_workers.stats.superpc.kernels import gather, project
+from outlive_workers.stats.superpc.lanczos import lanczos
 from outlive_workers.stats.superpc.outcome_fit import OutcomeFit, Regression
 from outlive_workers.stats.superpc.scores import GeneScores, gene_scores
 
 FEWEST_GENES = 2
+_GENES_AT_ONCE = 512
 _NO_VARIANCE = 1e-10  # of the largest eigenvalue
 
 
@@ -89,18 +91,13 @@ class Split:
     def _by_gene(self) -> Floats:
         return self.study.by_gene if self.genes is self.study.genes else self.genes.T.copy()
 
-    def _centred(self, genes: Ints, rows: Ints) -> Floats:
-        """Genes x rows, which must begin with the training rows."""
-        out = np.empty((len(genes), len(rows)))
-        gather(self._by_gene, genes, rows, len(self.training), out)
-        return out
-
     def components(self, threshold: float, count: int) -> Components:
         """Fewer where the genes span fewer dimensions, and none from fewer than two genes."""
         genes, n = self.scores.passing(threshold), len(self.training)
         if len(genes) < FEWEST_GENES:
             genes = genes[:0]
-        centred = self._centred(genes, np.append(self.training, self.held_out))
+        centred = self.genes.take(genes, axis=1)[np.append(self.training, self.held_out)].T
+        centred -= centred[:, :n].mean(axis=1, keepdims=True)
         axes = _sample_axes(centred[:, :n], count)
         loadings = centred[:, :n] @ axes
         singular_values = np.linalg.norm(loadings, axis=0)
@@ -124,19 +121,17 @@ class Split:
         reached = np.searchsorted(thresholds, np.nan_to_num(np.abs(self.scores.values), nan=-1), "right")
         kept = np.cumsum(np.bincount(reached, minlength=steps + 1)[::-1])[-2::-1]
         axes, gram = np.zeros((steps, count, len(self.genes))), np.zeros((n, n))
+        buffer = np.empty((_GENES_AT_ONCE, n))
         for t in reversed(range(steps)):
-            added = self._centred(np.flatnonzero(reached == t + 1), rows)
-            if not len(added) and t + 1 < steps:
-                axes[t] = axes[t + 1]
-                continue
-            gram += added.T @ added
-            if kept[t] >= n:
-                found = _leading_eigenvectors(gram, count)
-            elif kept[t] >= FEWEST_GENES:
-                found = _sample_axes(self._centred(np.flatnonzero(reached > t), rows), count)
-            else:
-                continue
-            axes[t][: found.shape[1], rows] = found.T
+            added = np.flatnonzero(reached == t + 1)
+            for low in range(0, len(added), _GENES_AT_ONCE):
+                block = buffer[: len(added) - low]
+                gather(self._by_gene, added[low : low + _GENES_AT_ONCE], rows, block)
+                gram += block.T @ block
+            if kept[t] >= FEWEST_GENES:
+                variances, vectors = lanczos(gram, count)
+                found = vectors[_real(variances)]
+                axes[t][: len(found), rows] = found
         values = np.zeros_like(axes)
         project(
             self._by_gene, reached * count, axes.reshape(steps * count, -1), values.reshape(steps * count, -1)
@@ -152,21 +147,19 @@ class Split:
         return defined[self.held_out] @ coef
 
 
+def _real(variances: Floats) -> Ints:
+    """Of ascending eigenvalues, those that are more than rounding error, the largest first."""
+    return np.flatnonzero(variances > _NO_VARIANCE * variances[-1])[::-1]
+
+
 def _sample_axes(block: Floats, count: int) -> Floats:
     """The leading right singular vectors of genes x rows, through the smaller of its two Gram matrices."""
     genes, rows = block.shape
     if not genes:
         return np.empty((rows, 0))
-    if genes >= rows:
-        return _leading_eigenvectors(block.T @ block, count)
-    axes = block.T @ _leading_eigenvectors(block @ block.T, count)
-    return np.asarray(axes / np.linalg.norm(axes, axis=0))
-
-
-def _leading_eigenvectors(gram: Floats, count: int) -> Floats:
-    # `scipy.linalg.eigh` spends as long on its checks as LAPACK does on a small matrix.
-    n = len(gram)
-    values, vectors, found, _, failed = dsyevr(gram.T, range="I", lower=True, il=max(n - count, 0) + 1, iu=n)
-    if failed:
-        raise np.linalg.LinAlgError("the principal components did not converge")
-    return np.asarray(vectors[:, np.flatnonzero(values[:found] > _NO_VARIANCE * values[found - 1])[::-1]])
+    gram = block @ block.T if genes < rows else block.T @ block
+    variances, vectors = eigh(gram, subset_by_index=(max(len(gram) - count, 0), len(gram) - 1))
+    real = _real(variances)
+    return np.asarray(
+        block.T @ vectors[:, real] / np.sqrt(variances[real]) if genes < rows else vectors[:, real]
+    )

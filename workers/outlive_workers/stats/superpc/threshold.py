@@ -16,6 +16,7 @@ class Curve:
 
     settings: Floats
     genes: Floats  # the mean number kept
+    sets: Ints  # how many have a value for the first component
     statistic: Floats
     lower: Floats
     upper: Floats
@@ -23,8 +24,12 @@ class Curve:
     residual_df: int | None
 
     def best(self) -> int | None:
-        """The setting at which the first component does best, if any has a value."""
-        return None if np.isnan(self.statistic[0]).all() else int(np.nanargmax(self.statistic[0]))
+        """The setting at which the first component does best, if any has a value.
+
+        At the far end only a set or two keep any gene, and their luck must not decide.
+        """
+        backed = ~np.isnan(self.statistic[0]) & (2 * self.sets >= self.sets.max())
+        return int(np.argmax(np.where(backed, self.statistic[0], -1))) if backed.any() else None
 
 
 @dataclass(frozen=True)
@@ -78,7 +83,8 @@ def summarise(settings: Floats, sets: Sequence[HeldOut]) -> Curve:
     genes = np.mean([one.genes for one in sets], axis=0)
     dfs = [one.residual_df - 1 for one in sets if one.residual_df is not None]
     residual_df = round(float(np.mean(dfs))) if dfs else None
-    return Curve(settings, genes, np.exp(mean), np.exp(mean - error), np.exp(mean + error), residual_df)
+    statistic, lower, upper = np.exp([mean, mean - error, mean + error])
+    return Curve(settings, genes, count[0], statistic, lower, upper, residual_df)
 
 
 def prevalidate(search: Search, held_out: Sequence[Ints], sets: Sequence[HeldOut]) -> Curve:
