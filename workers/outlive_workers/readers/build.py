@@ -54,6 +54,7 @@ class Reading:
     genes: int | None = None
     samples: int | None = None
     matched: int | None = None
+    genes_in_rows: bool = False
 
 
 def read_sources(uploads: Uploads, request: CohortRequest) -> Sources:
@@ -132,6 +133,7 @@ def _with_matrix(
         len(expression.genes) if complete or not layout.genes_in_rows else None,
         len(names) if samples_known else None,
         len({cohort.ids[row] for row in np.flatnonzero(rows >= 0)}) if samples_known else None,
+        layout.genes_in_rows,
     )
 
 

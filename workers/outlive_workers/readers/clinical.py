@@ -83,7 +83,7 @@ def _by_position(records: Records, table: Table, request: CohortRequest, matrix:
     return replace(records, fields={sample.name: sample, **records.fields}, id_column=sample.name)
 
 
-def matching_column(records: Records, known: Sequence[str]) -> str | None:
+def matching_column(records: Records, known: Sequence[str] | pl.Series) -> str | None:
     """The column that shares most ids with `known`. Measurements that happen to equal some do not count."""
     wanted, shared = pl.Series(known, dtype=pl.String), {}
     for position, (name, field) in enumerate(records.fields.items()):

@@ -5,9 +5,9 @@ import unicodedata
 
 from outlive_workers.readers.cells import plain_name
 
-_ID_WORDS = (
+_ID_WORDS = frozenset(
     "id ids pid patid patient patients patientid patnr pt subject subjid usubjid participant case record "
-    "barcode sample samples sampleid specimen array accession mrn mouse animal patienten paciente probe_nr"
+    "barcode sample samples sampleid specimen array accession mrn mouse animal patienten paciente".split()
 )
 _SAMPLE_WORDS = {"sample", "samples", "sampleid", "specimen", "array", "aliquot", "accession"}
 _GENE_WORDS = {"gene", "genes", "gen", "symbol", "probe", "probes", "probeset", "hugo", "ensembl", "feature"}
@@ -27,10 +27,10 @@ _SYMBOL = (
     "geneassignment",
 )
 # Written in capitals they would pass for genes.
-_CLINICAL_WORDS = (
+_CLINICAL_WORDS = frozenset(
     "age sex gender stage grade bmi ecog kps height weight size nodes node arm trt year years days months "
     "weeks time status event os pfs dfs rfs dss efs score count dose batch site centre center date id group "
-    "tmb purity ploidy t n m sbp dbp hgb wbc plt ldh alt ast visit q item var"
+    "tmb purity ploidy t n m sbp dbp hgb wbc plt ldh alt ast".split()
 )
 
 
@@ -57,7 +57,7 @@ def names_patients(name: str) -> bool:
         "identifier",
         "unique",
     }
-    return bool(parts & set(_ID_WORDS.split())) and parts <= fillers | set(_ID_WORDS.split())
+    return bool(parts & _ID_WORDS) and parts <= fillers | _ID_WORDS
 
 
 def names_samples(name: str) -> bool:
@@ -80,11 +80,10 @@ def symbol_column(header: list[str]) -> int | None:
 
 def is_clinical(name: str) -> bool:
     parts = words(name)
-    if len(parts) == 2 and parts[1].isdecimal() and len(parts[0]) == 1:
-        return False  # T001 and M12 are samples
-    return (
-        " " in name or "___" in name or bool(set(_CLINICAL_WORDS.split()).intersection(parts[:1] + parts[2:]))
-    )
+    if parts and parts[-1].isdecimal() and "___" not in name:
+        # Numbered things are genes or samples, such as OS9, T001 and "Patient 7", but not "visit 2" or q1.
+        return parts[0] in ("visit", "q", "item", "var", "score") and not name.isupper()
+    return " " in name or "___" in name or not _CLINICAL_WORDS.isdisjoint(parts)
 
 
 def is_identifier(name: str) -> bool:

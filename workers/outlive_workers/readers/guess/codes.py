@@ -1,0 +1,127 @@
+"""Which codes of a status column are the event."""
+
+import re
+from typing import TypedDict
+
+from outlive_workers.readers.columns import code_key
+from outlive_workers.readers.guess import vocabulary
+from outlive_workers.readers.guess.interview import Interview
+from outlive_workers.readers.names import words
+from outlive_workers.readers.records import Field, quoted
+from outlive_workers.readers.status import Code, describe_codes, status_codes
+from outlive_workers.wording import counted, listed
+
+_YES = {"yes", "y", "ja", "j", "oui", "si", "true", "wahr"}
+_NO = {"no", "n", "nein", "non", "false", "falsch"}
+_NO_EVENT = {"not", "free", "diseasefree", "none", "ned", "awd", "lost", "remission", "without"} | _NO
+
+
+class Coding(TypedDict, total=False):
+    event_values: list[str]
+    censored_values: list[str]
+    competing_values: list[str]
+
+
+def says_event(text: str) -> bool | None:
+    """Whether a word such as "Alive" or "1:DECEASED" is the event, whatever its column is called."""
+    found = set(words(text))
+    if prefix := re.match(r"([01]):\D", text):
+        return prefix[1] == "1"
+    if found <= _YES | _NO:
+        return None
+    if found & (vocabulary.LIVING | vocabulary.CENSORING):
+        return None if "not" in found else False
+    if found & vocabulary.DEATH and words(text)[0] not in _NO_EVENT:
+        return True
+    if found & _NO_EVENT:
+        return False
+    return True if found & (vocabulary.RELAPSE | {"event"}) else None
+
+
+def _says_yes(text: str) -> bool | None:
+    key = code_key(text)
+    return True if key == 1 or key in _YES else False if key == 0 or key in _NO else None
+
+
+def _legend(field: Field) -> dict[float | str, str]:
+    """The meanings that a name such as "death (1=yes, 0=no)" gives its codes."""
+    text = f"{field.name}; {field.description}"
+    pairs = re.findall(r"(\d+)\s*[=:]\s*([^\W\d][^\d,;/()\]=]*)", text)
+    pairs = pairs or [(code, word) for word, code in re.findall(r"([^\W\d]+)\s*=\s*(\d+)", text)]
+    return {code_key(code): word.strip() for code, word in pairs}
+
+
+def guess_coding(field: Field, interview: Interview, *, required: bool) -> Coding | None:
+    """None while the user has not said, and no reading is likelier than another."""
+    codes = [code for code in status_codes(field) if not code.unknown]
+    legend, name = _legend(field), vocabulary.read_name(field.name)
+    texts = [legend.get(code_key(code.text), code.text) for code in codes]
+    inverted = name.has(vocabulary.CENSORING | vocabulary.LIVING)
+    vague = not name.has(vocabulary.STATUS | vocabulary.DEATH | vocabulary.ENDPOINTS)
+    stated, flags = list(map(says_event, texts)), list(map(_says_yes, texts))
+
+    likeliest: list[bool] | None = None
+    sure = False
+    if None not in stated:
+        likeliest, sure = list(map(bool, stated)), sum(map(bool, stated)) == 1
+    elif len(codes) == 2 and True in stated and legend:
+        likeliest, sure = list(map(bool, stated)), True
+    elif None not in flags and not (inverted and name.has(vocabulary.DEATH)):
+        likeliest, sure = [flag != inverted for flag in flags], not inverted and not vague
+    elif [code_key(text) for text in texts] == [1, 2] and not inverted:
+        likeliest = [False, True]
+
+    events = [code for code, is_event in zip(codes, likeliest or [], strict=False) if is_event]
+    choices = _choices(codes, events if likeliest else None, stated)
+    if sure and events and len(codes) > 1:
+        return next(iter(choices.values()))
+    text = f'"{field.name}" has the codes {describe_codes(codes)}.'
+    if likeliest and not events:
+        rows = counted(sum(code.count for code in codes), "row")
+        text += f" Read as usual, that is 0 events in {rows}. Is the coding right?"
+    elif inverted and likeliest:
+        text += " Its name suggests that it marks the patients without the event. Which code is the event?"
+    else:
+        text += (
+            " Which is the event?"
+            if len(codes) < 3
+            else " What does each mean? One may be a competing event."
+        )
+    return interview.ask(
+        f"event:{field.name}",
+        text,
+        choices,
+        first_is_likeliest=likeliest is not None,
+        required=required and likeliest is None,
+    )
+
+
+def _choices(codes: list[Code], likeliest: list[Code] | None, stated: list[bool | None]) -> dict[str, Coding]:
+    """Each reading is its events and its competing events; the other codes are censored."""
+    readings: list[tuple[list[Code], list[Code]]] = [] if likeliest is None else [(likeliest, [])]
+    if len(codes) < 3:
+        readings += [([code], []) for code in reversed(codes)]
+    else:
+        censored = [code for code, says in zip(codes, stated, strict=True) if says is False] or codes[:1]
+        others = [code for code in codes if code not in censored] or codes
+        readings += [(others, [])]
+        readings += [([code], [other for other in others if other is not code]) for code in others]
+        readings += [([code], []) for code in codes]
+    if len(codes) == 1:
+        readings.append(([], []))
+
+    choices: dict[str, Coding] = {}
+    for events, competing in readings:
+        censored = [code for code in codes if code not in events and code not in competing]
+        parts = {"Event": events, "competing": competing, "censored": censored}
+        label = "; ".join(
+            f"{role}: {listed([quoted(c.text) for c in of])}" for role, of in parts.items() if of
+        )
+        # With no event in the file, the event's code is one that does not occur.
+        absent = "0" if any(code_key(code.text) == 1 for code in codes) else "1"
+        choices[f"{label[0].upper()}{label[1:]} ({counted(sum(c.count for c in events), 'event')})"] = Coding(
+            event_values=[code.text for code in events] or [absent],
+            censored_values=[code.text for code in censored],
+            competing_values=[code.text for code in competing],
+        )
+    return choices
