@@ -9,7 +9,7 @@ import polars as pl
 
 from outlive_workers.stats.near_ties import merge_near_ties
 from outlive_workers.stats.outcomes import Survival
-from tests.support.analyses import make_cohort
+from tests.support.analyses import make_cohort, make_column
 from tests.support.paths import DATA
 
 _ROLES = ("start", "time", "event", "group", "strata", "cluster", "weights", "marker", "row", "col")
@@ -84,7 +84,8 @@ class Case:
         """Codes from 0 for the case's "group" or "strata" in `rows()`; None if it has none."""
         if role not in self.params:
             return None
-        return np.unique(self.rows()[self.params[role]], return_inverse=True)[1]
+        name = self.params[role]
+        return make_column(name, self.rows()[name], self.params.get("factors", {}).get(name)).factor()[0]
 
     def cohort(self):
         """All rows, for an analysis."""
@@ -133,3 +134,13 @@ def assert_matches(actual, expected, where="result", rtol=1e-6, atol=1e-9):
         ours, theirs = np.array(actual, dtype=float), np.array(expected, dtype=float)
         assert ours.shape == theirs.shape, f"{where} has the shape {ours.shape}, not {theirs.shape}"
         np.testing.assert_allclose(ours, theirs, rtol, atol, err_msg=where)
+
+
+def from_r(name):
+    """One of the answers that data/reference/curves.R writes."""
+    return json.loads((DATA / "reference" / "curves.json").read_text())[name]
+
+
+def interval(ratio):
+    """An Interval, in the form of the references."""
+    return {"estimate": ratio.value, "lower": ratio.lower, "upper": ratio.upper}

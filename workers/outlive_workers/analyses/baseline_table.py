@@ -184,7 +184,8 @@ def _columns(params: BaselineTableParams, selection: Selection) -> tuple[list[Co
 def _describe(shared: tuple[BaselineTableParams, Ints], variable: Column) -> list[Line]:
     params, codes = shared
     distinct = np.unique(variable.values[~variable.missing])
-    coded = len(distinct) <= MOST_CODES and (distinct == np.rint(distinct)).all()
+    repeated = len(distinct) <= np.count_nonzero(~variable.missing) / 2
+    coded = repeated and len(distinct) <= MOST_CODES and (distinct == np.rint(distinct)).all()
     if variable.levels is not None or (coded and variable.name not in params.continuous):
         lines = _categories(params, variable, codes)
     else:

@@ -1,5 +1,7 @@
 """The smoothed hazard over time, by group."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from pydantic import Field
 
@@ -14,7 +16,6 @@ from outlive_workers.options import ADVANCED, Level, Options
 from outlive_workers.result import Highlight, Note, Result, Table, column, info, warning
 from outlive_workers.stats.hazard import (
     GRID_POINTS,
-    LEAST_AT_RISK,
     Boundary,
     Histogram,
     SmoothHazard,
@@ -28,6 +29,7 @@ from outlive_workers.stats.kaplan_meier import Curve
 from outlive_workers.wording import listed, number
 
 MOST_BINS = 1000
+FEW_EVENTS = 10
 
 
 class GroupBandwidth(Options):
@@ -164,22 +166,23 @@ def _headline(groups: Groups, peaks: list[tuple[float, float]], texts: list[str]
     )
 
 
+def _problems(curve: Curve, estimate: SmoothHazard, histogram: Histogram) -> Iterator[str]:
+    if curve.events.sum() < FEW_EVENTS:
+        yield f"fewer than {FEW_EVENTS} events make the curve unreliable"
+    if estimate.times[estimate.peak] > estimate.times[-1] - estimate.bandwidth / 2:
+        yield "the peak is at the end of the curve, where few are at risk; do not read much into it"
+    if estimate.bandwidth < estimate.times[1] - estimate.times[0]:
+        yield "the bandwidth is below the spacing of the curve's points, so events are missed; widen it"
+    if histogram.events.sum() < curve.events.sum():
+        yield "the histogram leaves out events exactly on its last edge; change the width of the bins"
+
+
 def _notes(
     groups: Groups, curves: list[Curve], smooth: list[SmoothHazard], histograms: list[Histogram]
 ) -> list[Note]:
     problems: dict[str, list[str]] = {}
     for name, curve, estimate, histogram in zip(groups.names, curves, smooth, histograms, strict=True):
-        at_end = estimate.times[estimate.peak] > estimate.times[-1] - estimate.bandwidth / 2
-        found = {
-            f"fewer than {LEAST_AT_RISK} events make the curve unreliable; merge small groups": curve.events.sum()
-            < LEAST_AT_RISK,
-            "the peak is at the end of the curve, where few are at risk; do not read much into it": at_end,
-            "the bandwidth is below the spacing of the curve's points, so events are missed; widen it": estimate.bandwidth
-            < np.ptp(estimate.times) / (GRID_POINTS - 1),
-            "the histogram leaves out events that fall exactly on its last edge; change the width of the "
-            "bins": histogram.events.sum() < curve.events.sum(),
-        }
-        for text in filter(found.get, found):
+        for text in _problems(curve, estimate, histogram):
             problems.setdefault(text, []).append(name)
     notes = [
         warning(f"For {listed(names)}, {text}." if len(groups) > 1 else f"{text.capitalize()}.")

@@ -1,6 +1,6 @@
 """The parameters that analyses share, and the one way from them to complete rows with an outcome."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Self
 
@@ -12,7 +12,7 @@ from outlive_workers.analyses.selection import Dropped, Flow, Selection
 from outlive_workers.arrays import Bools, Floats, Ints
 from outlive_workers.cohort.cohort import Cohort, Endpoint
 from outlive_workers.cohort.column import Column
-from outlive_workers.cohort.steps.apply import Steps, apply_steps
+from outlive_workers.cohort.steps.apply import Steps, apply_steps, relatives
 from outlive_workers.errors import InputError
 from outlive_workers.options import ADVANCED, CohortId, ColumnName, EndpointName, Level, Options
 from outlive_workers.result import Note
@@ -140,7 +140,7 @@ def select_from(
     endpoint, landmark = None, None
     whole_outcome: Outcome | None = None
     if isinstance(params, OutcomeParams) and params.outcome is not None:
-        _refuse_leaks(variables, [params.outcome], "the outcome")
+        _refuse_leaks(variables, relatives(source, params.outcome), "the outcome")
         whole_outcome = _column_outcome(source, params.outcome, params, sieve)
     elif isinstance(params, EndpointParams):
         endpoint, landmark = source.endpoint(params.endpoint), params.landmark
@@ -203,7 +203,7 @@ def no_events(endpoint: Endpoint) -> str:
     )
 
 
-def _refuse_leaks(variables: Sequence[str], sources: Sequence[str], what: str) -> None:
+def _refuse_leaks(variables: Sequence[str], sources: Collection[str], what: str) -> None:
     for name in variables:
         if name in sources:
             raise InputError(
@@ -261,8 +261,9 @@ def _survival(
             "Correct that row, or leave it out."
         )
     if landmark:
-        start = None if outcome.start is None else np.maximum(outcome.start - landmark, 0)
-        outcome = replace(outcome, time=outcome.time - landmark, start=start)
+        # Rounded, or 12.3 - 6 would come just after the 6.3 that a user asks about.
+        start = None if outcome.start is None else np.maximum(outcome.start - landmark, 0).round(10)
+        outcome = replace(outcome, time=(outcome.time - landmark).round(10), start=start)
     return replace(kept, time=outcome.time, start=outcome.start), outcome
 
 

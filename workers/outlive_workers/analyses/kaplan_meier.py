@@ -122,7 +122,7 @@ def run(params: KaplanMeierParams, context: Context) -> Result:
         result.highlights.append(
             Highlight(label="Median survival", value=_time(groups, median.value), detail=_limits_text(median))
         )
-    elif outcome.event.any():
+    else:
         remarks += _compare(params, groups, medians, result)
     result.highlights.append(
         Highlight(label="Median follow-up", value=_time(groups, follow_up), detail="By reverse Kaplan-Meier")
@@ -132,7 +132,7 @@ def run(params: KaplanMeierParams, context: Context) -> Result:
         "curve": tables.life_table(groups, curves, params.interval),
         **tables.restricted_mean_tables(groups, curves, horizon),
     }
-    result.figures = _figures(params, groups, curves, remarks, cause_specific=bool(competing))
+    result.figures = _figures(params, groups, curves, remarks)
     _explain_gaps(groups, curves, medians, np.append(times, horizon), result)
     return result
 
@@ -143,6 +143,11 @@ def _follow_up(groups: Groups) -> float:
         firsts, lasts = spells(any_cause(outcome), groups.patients)
         outcome, weights = join(outcome, firsts, lasts), None if weights is None else weights[lasts]
     return median_follow_up(outcome, weights)
+
+
+def _survival(groups: Groups) -> str:
+    competing = groups.selection.survival.competing
+    return "cause-specific survival" if competing is not None and competing.any() else "survival"
 
 
 def _time(groups: Groups, time: float) -> str:
@@ -163,17 +168,20 @@ def _describe(groups: Groups, curves: list[Curve], medians: list[Interval]) -> s
     flow = groups.selection.flow
     patients = counted(flow.patients, "patient")
     if not flow.events:
-        return f"There was no event in {patients}, so survival stays at 100%."
+        return f"There was no event in {patients}, so {_survival(groups)} stays at 100%."
     counts = f"{counted(flow.events, 'event')} in {patients}"
     if len(groups) > 1:
         return f"There were {counts}, and the {len(groups)} groups could not be compared."
     if np.isnan(medians[0].value):
         end = groups.selection.duration(curves[0].times[-1])
         return (
-            f"Median survival was not reached: survival was {curves[0].survival[-1]:.0%} at {end}, with "
-            f"{counts}."
+            f"Median {_survival(groups)} was not reached: the curve ends on {curves[0].survival[-1]:.0%} at "
+            f"{end}, with {counts}."
         )
-    return f"Median survival was {_median_text(medians[0], _time(groups, medians[0].value))}, with {counts}."
+    return (
+        f"Median {_survival(groups)} was {_median_text(medians[0], _time(groups, medians[0].value))}, with "
+        f"{counts}."
+    )
 
 
 def _compare(
@@ -211,7 +219,10 @@ def _compare(
     result.notes += ratios.notes()
     in_sentence = name.replace("Log", "log")
     finding = "differed" if test.p < SIGNIFICANT else "did not differ significantly"
-    result.headline = f"Survival {finding}{groups.by} ({in_sentence} {p_value(test.p)}{groups.within})"
+    result.headline = (
+        f"{_survival(groups).capitalize()} {finding}{groups.by} ({in_sentence} "
+        f"{p_value(test.p)}{groups.within})"
+    )
     if len(groups) <= 3 and not all(np.isnan(median.value) for median in medians):
         each = [
             f"{_time(groups, m.value)} for {group}" for m, group in zip(medians, groups.names, strict=True)
@@ -277,17 +288,17 @@ def _figures(
     groups: Groups,
     curves: list[Curve],
     remarks: list[Remark],
-    cause_specific: bool,
 ) -> dict[str, Figure]:
     rising, time_label = params.plot == "events", groups.selection.time_label
-    what = "Cause-specific survival" if cause_specific else "Survival"
+    what = _survival(groups).capitalize()
     figure = survival_figure(
         curves,
         groups.names,
         title=("Cumulative events" if rising else what) + groups.by,
         time_label=time_label,
         y_label="Probability of the event" if rising else f"{what} probability",
-        caption="Kaplan-Meier estimates. Marks show censoring, and any bands are pointwise 95% intervals.",
+        caption="Kaplan-Meier estimates. Marks show censoring, and any bands are pointwise 95% intervals."
+        + " Patients count as at risk only after their entry time." * (curves[0].outcome.start is not None),
         remarks=remarks,
         bands=params.interval,
         rising=rising,

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from outlive_workers.analyses.curves.groups import Groups
 from outlive_workers.arrays import Floats
@@ -15,7 +16,7 @@ from outlive_workers.stats.cox.hazards import Hazards
 from outlive_workers.stats.intervals import Interval
 from outlive_workers.stats.kaplan_meier import Z, are_counts
 from outlive_workers.stats.odds_ratios import mid_p_odds_ratio
-from outlive_workers.stats.rank_tests import RankTest, Weighting
+from outlive_workers.stats.rank_tests import RankTest, Weighting, rank_tests
 from outlive_workers.stats.risk_sets import RiskSets
 from outlive_workers.wording import listed, number
 
@@ -105,9 +106,12 @@ class HazardRatios:
             (groups.codes[:, None] == np.arange(1, len(groups))).astype(np.float64), sets, weights=weights
         )
         fit = data.fit()
-        # A group that never meets the first at risk would be compared with another one, under a wrong name.
-        met = ~fit.aliased.any() or sets.sum_at_risk(1.0 * (groups.codes == 0))[sets.events > 0].any()
-        coef, se = np.where(fit.estimable & met, fit.coef, np.nan), fit.se
+        coef, se = np.where(fit.estimable, fit.coef, np.nan), fit.se
+        if fit.aliased.any():
+            # Groups cut off from the first are compared among themselves, which is no ratio against it.
+            meet = rank_tests(sets, groups.codes, ["logrank"])["logrank"].variance != 0
+            parts = connected_components(meet)[1]
+            coef[parts[1:] != parts[0]] = np.nan
         if not are_counts(weights):
             se = np.sqrt(np.diag(Hazards(data, fit).robust_variance(groups.patients)))
         ratios = np.exp([coef, coef - Z * se, coef + Z * se]).T.tolist()

@@ -12,7 +12,7 @@ from outlive_workers.analyses.selection import Selection, legend_names
 from outlive_workers.arrays import Ints
 from outlive_workers.figures.marks import Remark
 from outlive_workers.options import ADVANCED, VariableName
-from outlive_workers.result import Note, TableColumn, column, warning
+from outlive_workers.result import Note, TableColumn, column, info, warning
 from outlive_workers.stats.kaplan_meier import Curve, IntervalKind, any_cause, curves_by_group, join, spells
 from outlive_workers.stats.outcomes import Survival
 from outlive_workers.wording import counted, listed, number
@@ -136,6 +136,14 @@ class Groups:
         if self.variables and len(self) == 1:
             notes.append(
                 warning(f"Every patient is in one group, {self.names[0]}, so there is nothing to compare.")
+            )
+        if self.sizes.sum() > self.selection.flow.patients:
+            notes.append(
+                info(
+                    "Some patients change group over time, and count in each group only while they are in "
+                    "it. A curve then describes someone who stays in its group throughout. For groups "
+                    "fixed at one time, set a landmark."
+                )
             )
         if self.selection.source.sampled_by_outcome:
             notes.append(

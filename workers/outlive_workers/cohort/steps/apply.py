@@ -73,6 +73,19 @@ def repeat_steps(
     return cohort
 
 
+def relatives(cohort: Cohort, name: str) -> set[str]:
+    """The variable, and those that the cohort's steps made from it or that it was made from."""
+    family = {name}
+    links = [
+        {record["variable"], record["into"]}
+        for record in cohort.history
+        if record.get("into") and "variable" in record
+    ]
+    while new := set().union(*(link for link in links if link & family)) - family:
+        family |= new
+    return family
+
+
 def _needed(steps: list[Step], variables: Collection[str] | None) -> list[Step]:
     if variables is None:
         return steps

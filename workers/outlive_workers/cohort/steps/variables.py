@@ -165,6 +165,10 @@ class Split(VariableStep):
 
     def resolve(self, cohort: Cohort) -> Self:
         super().resolve(cohort)
+        if self.cuts and self.at != "values":
+            raise InputError(
+                f'To split "{self.variable}" at the values that you gave, choose "Given values".'
+            )
         values = self._known_values(cohort)
         cuts = np.unique(self.cuts) if self.at == "values" else self._quantile_cuts(values)
         if not len(cuts):
