@@ -11,6 +11,7 @@ from outlive_workers.errors import InputError
 from outlive_workers.stats.cox.proportional_hazards import transformed
 from tests.support.analyses import run
 from tests.support.reference import assert_matches, cases
+from tests.support.regression import columns
 
 
 def settings(case):
@@ -23,10 +24,6 @@ def settings(case):
     ]
     terms = [term.split(":") if ":" in term else term for term in params["terms"]]
     return {**chosen, "terms": terms, "profiles": profiles, "times": params.get("at", []), "validation": None}
-
-
-def columns(table):
-    return {column.name: column.values for column in table.columns}
 
 
 def coefficients(result):

@@ -27,8 +27,8 @@ def run(params: FineGrayParams, context: Context) -> Result:
     result = run_model(params, context, subdistribution=True)
     if context.cohort(params.cohort).endpoint(params.endpoint).competing:
         text = (
-            "A subdistribution hazard ratio tells how a term moves the cumulative incidence, also through its "
-            "effect on the competing events. Report it beside the cause-specific ratios of Cox regression."
+            "A subdistribution hazard ratio tells how a term moves the cumulative incidence, also through "
+            "the competing events. Report it beside the cause-specific ratios of Cox regression."
         )
     else:
         text = "This endpoint has no competing events, so the model is Cox's with robust standard errors."
@@ -44,7 +44,7 @@ def run(params: FineGrayParams, context: Context) -> Result:
 FINE_GRAY = Analysis(
     name="fine_gray",
     title="Fine-Gray regression",
-    description="Which factors change the cumulative incidence of an event when other events compete with it.",
+    description="Which factors change the cumulative incidence of an event when others compete with it.",
     question="Which factors matter?",
     params=FineGrayParams,
     run=run,

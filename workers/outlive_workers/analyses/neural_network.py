@@ -99,7 +99,7 @@ def run(params: NeuralNetworkParams, context: Context) -> Result:
     return Result(
         headline=_headline(*performances),
         highlights=[
-            verdict.patients_highlight(selection),
+            selection.count_highlight(),
             verdict.interval_highlight("Network's out-of-fold C", ours.estimates["c_index"]),
             verdict.interval_highlight("Cox model's", cox.estimates["c_index"]),
             Highlight(
@@ -173,7 +173,7 @@ def _headline(network: Performance, cox: Performance, nobody: Performance) -> st
     return (
         f"The network ranks held-out patients {rank} Cox regression (C {c.value:.3f} against "
         f"{cox.estimates['c_index'].value:.3f})"
-        f"{', and its survival curves are less accurate than one Kaplan-Meier curve for all' if worse else ''}."
+        f"{', and its curves are less accurate than one Kaplan-Meier curve for all' if worse else ''}."
     )
 
 
@@ -198,8 +198,8 @@ def _patient_figure(selection: Selection, row: int, times: Floats, curves: dict[
             )
         ],
         caption=(
-            f"Patient {selection.ids[row]} {what} at {selection.duration(end)}. The models were fitted without "
-            "this patient. Kaplan-Meier is the curve of all the others."
+            f"Patient {selection.ids[row]} {what} at {selection.duration(end)}. The models were fitted "
+            "without this patient. Kaplan-Meier is the curve of all the others."
         ),
     )
 

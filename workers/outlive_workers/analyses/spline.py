@@ -15,7 +15,7 @@ from outlive_workers.analyses.regression.study import (
     load_study,
     model_wording,
 )
-from outlive_workers.analyses.regression.tables import DETAILS, test_columns
+from outlive_workers.analyses.regression.tables import DETAILS, chi_square_columns
 from outlive_workers.arrays import Floats
 from outlive_workers.cohort.coding import Coding
 from outlive_workers.errors import InputError
@@ -28,6 +28,7 @@ from outlive_workers.stats.splines import place_knots, spline_basis
 from outlive_workers.wording import listed, number, p_value
 
 POINTS = 101
+BARS = 30
 # The share of patients left undrawn at each end, where a few outliers would squash the rest.
 TAIL = 0.01
 TEST_LABELS = {"overall": "Any association", "nonlinear": "Non-linearity"}
@@ -106,7 +107,7 @@ def run(params: SplineParams, context: Context) -> Result:
                 caption=f"Each is a {name_of_test(study)}: against no effect, and against a straight line.",
                 columns=[
                     column("test", "Test", list(curve.tests), "text", labels=TEST_LABELS),
-                    *test_columns(list(curve.tests.values())),
+                    *chi_square_columns(list(curve.tests.values())),
                 ],
             ),
             "curve": Table(
@@ -124,13 +125,13 @@ def run(params: SplineParams, context: Context) -> Result:
         notes=[*notes, *curve.notes],
         methods=(
             f"{selection.methods}{marker} entered a Cox model as a restricted cubic spline with knots at "
-            f"{listed([number(knot) for knot in knots], 7)}{adjusted}, {model_wording(params, study)}. Association "
-            f"and non-linearity were tested by the {name_of_test(study)}."
+            f"{listed([number(knot) for knot in knots], 7)}{adjusted}, {model_wording(params, study)}. "
+            f"Association and non-linearity were tested by the {name_of_test(study)}."
         ),
         references=[
             COX_1972,
-            "Durrleman S, Simon R (1989). Flexible regression models with cubic splines. Statistics in Medicine "
-            "8:551-561.",
+            "Durrleman S, Simon R (1989). Flexible regression models with cubic splines. "
+            "Statistics in Medicine 8:551-561.",
         ],
     )
 
@@ -148,8 +149,8 @@ def _fit(study: Study, shape: tuple[Floats, float]) -> _Curve:
         )
     if estimates.fit.diverging[own].any():
         raise InputError(
-            f'The curve of "{marker}" has no finite estimate: a part of its range has no events, or it orders '
-            "the events perfectly. Use fewer knots, or Cox regression."
+            f'The curve of "{marker}" has no finite estimate: a part of its range has no events, or it '
+            "orders the events perfectly. Use fewer knots, or Cox regression."
         )
     low, high = np.quantile(x[:, 0], [TAIL, 1 - TAIL])
     grid = np.union1d(
@@ -165,6 +166,15 @@ def _fit(study: Study, shape: tuple[Floats, float]) -> _Curve:
     )
 
 
+def _histogram(values: Floats, low: float, high: float) -> tuple[Floats, Floats]:
+    edges = np.linspace(low, high, BARS + 1)
+    if (values == np.rint(values)).all():
+        # Each bar must span equally many whole numbers, or their heights would alternate.
+        width = np.ceil((high - low + 1) / BARS)
+        edges = np.arange(np.floor(low) - 0.5, high + width, width)
+    return np.histogram(values, edges)[0].astype(np.float64), edges
+
+
 def _figure(
     study: Study, marker: str, curve: _Curve, reference: float, tests: dict[str, str], adjusted: str
 ) -> Figure:
@@ -177,10 +187,10 @@ def _figure(
     ]
     # A band that explodes at one end must not flatten the curve.
     limits = (max(lower.min(), hr.min() / 4) / 1.05, min(upper.max(), hr.max() * 4) * 1.05)
-    counts, edges = np.histogram(study.columns[marker].values, 30, (x[0], x[-1]))
+    counts, edges = _histogram(study.columns[marker].values, x[0], x[-1])
     bars = Bars(
         centres=(edges[:-1] + edges[1:]) / 2,
-        heights=counts.astype(np.float64),
+        heights=counts,
         width=0.9 * np.diff(edges)[0],
         colour="muted",
     )
@@ -197,8 +207,8 @@ def _figure(
             ),
         ],
         caption=(
-            f"Against {marker} {number(reference)}{adjusted}, with the 95% band. Up to {TAIL:.0%} of the values at "
-            "each end are fitted but not drawn."
+            f"Against {marker} {number(reference)}{adjusted}, with the 95% band. Up to {TAIL:.0%} of the "
+            "values at each end are fitted but not drawn."
         ),
         remarks=[
             Remark(

@@ -8,7 +8,7 @@ from pydantic import Field
 from outlive_workers.analyses.base import Analysis
 from outlive_workers.analyses.context import Context
 from outlive_workers.analyses.regression.estimates import Estimates, name_of_test, problem_notes
-from outlive_workers.analyses.regression.forest import ratio_phrase, ratio_text
+from outlive_workers.analyses.regression.forest import contrast, ratio_text
 from outlive_workers.analyses.regression.study import (
     RegressionParams,
     Study,
@@ -16,7 +16,7 @@ from outlive_workers.analyses.regression.study import (
     load_study,
     model_wording,
 )
-from outlive_workers.analyses.regression.tables import NOT_ESTIMABLE, test_columns
+from outlive_workers.analyses.regression.tables import NOT_ESTIMABLE, chi_square_columns
 from outlive_workers.analyses.selection import Selection
 from outlive_workers.arrays import Floats, Ints
 from outlive_workers.cohort.column import Column
@@ -78,7 +78,8 @@ def run(params: SubgroupParams, context: Context) -> Result:
             f'An interaction with "{params.treatment}" cannot be adjusted for. Make it a subgroup.'
         )
     study, selection, notes = load_study(params, context, [params.treatment, *params.terms])
-    levels = study.coding.terms[0].variables[0].levels
+    treatment = study.coding.terms[0].variables[0]
+    levels = treatment.levels
     if levels and len(levels) > 2:
         raise InputError(
             f'"{params.treatment}" has {len(levels):,} levels ({listed(levels)}), and two are needed. Add a '
@@ -86,58 +87,48 @@ def run(params: SubgroupParams, context: Context) -> Result:
         )
     divisions = [_divide(selection, name, params, notes) for name in dict.fromkeys(params.subgroups)]
     overall, *findings = context.map(_find, study, [None, *divisions], "Fitting the subgroups")
-    effect = (
-        f"{params.treatment} {levels[1]} against {levels[0]}" if levels else f"one unit of {params.treatment}"
-    )
+    effect = contrast(study.columns[params.treatment], treatment, levels[1] if levels else None)
     tests = {finding.name: finding.interaction for finding in findings if finding.interaction}
     differing = [f"{name} ({p_value(test.p)})" for name, test in tests.items() if test.p < 0.05]
     tested = sum(np.isfinite(test.p) for test in tests.values())
-    verdict = (
-        f"it seems to differ by {listed(differing, 3)}"
-        if differing
-        else "no interaction test shows it to differ between subgroups"
-    )
-    verdict = verdict if tested else "no interaction could be tested"
-    whole = overall.effects[0]
+    verdict = "no interaction test shows it to differ" if tested else "no interaction could be tested"
+    verdict = f"it seems to differ by {listed(differing, 3)}" if differing else verdict
+    whole, ratio_name = overall.effects[0], study.ratio_name.lower()
     adjusted = listed([term.name for term in study.coding.terms[1:]], 30)
-    caution = (
-        "Judge a subgroup by the interaction test, not by whether its own interval holds 1. "
-        + (
-            f"Among {tested} tests, one at p < 0.05 turns up by chance in up to {1 - 0.95**tested:.0%} of studies. "
-            if tested > 1
-            else ""
-        )
-        + "Take any difference that was not planned as a hypothesis."
+    adjusted = f", adjusted for {adjusted}" if adjusted else ""
+    interactions = Table(
+        title="Tests of interaction",
+        caption=f"Each is a {name_of_test(study)} of the product terms, in one model of all its subgroups.",
+        columns=[
+            column("variable", "Variable", list(tests), "text"),
+            *chi_square_columns(list(tests.values())),
+        ],
     )
     return Result(
-        headline=f"The {study.ratio_name.lower()} for {effect} was {ratio_phrase(whole.ratio)} overall, and {verdict}.",
+        headline=f"The overall {ratio_name} for {effect} was {ratio_text(whole.ratio)}, and {verdict}.",
         highlights=[
             selection.count_highlight(),
-            Highlight(
-                label=f"Overall {study.ratio_name.lower()}", value=ratio_text(whole.ratio), detail=effect
-            ),
+            Highlight(label=f"Overall {ratio_name}", value=ratio_text(whole.ratio), detail=effect),
             Highlight(label="Interactions with p < 0.05", value=f"{len(differing)} of {tested}"),
         ],
         summary=selection.summary() | {"hr": whole.ratio.value, "p": whole.p},
-        tables={
-            "subgroups": _table([overall, *findings], study),
-            "interactions": Table(
-                title="Tests of interaction",
-                caption=f"Each is a {name_of_test(study)} of the product terms, in one model of all its subgroups.",
-                columns=[
-                    column("variable", "Variable", list(tests), "text"),
-                    *test_columns(list(tests.values())),
-                ],
-            ),
-        },
+        tables={"subgroups": _table([overall, *findings], study), "interactions": interactions},
         figures={"forest": _figure(whole, findings, study, effect, adjusted)},
-        notes=[*notes, *(note for finding in (overall, *findings) for note in finding.notes), info(caution)],
+        notes=[*notes, *(note for one in (overall, *findings) for note in one.notes), _caution(tested)],
         methods=(
-            f"{selection.methods}The effect of {effect} was estimated by a separate Cox model in each subgroup"
-            f"{f', adjusted for {adjusted}' if adjusted else ''}, {model_wording(params, study)}. Interactions "
-            f"were tested by the {name_of_test(study)}, without correction for their number."
+            f"{selection.methods}The effect of {effect} was estimated by a separate Cox model in each "
+            f"subgroup{adjusted}, {model_wording(params, study)}. Interactions were tested by the "
+            f"{name_of_test(study)}, without correction for their number."
         ),
         references=[COX_1972],
+    )
+
+
+def _caution(tests: int) -> Note:
+    chance = f"Among {tests} tests, chance alone gives a p below 0.05 in {1 - 0.95**tests:.0%} of studies. "
+    return info(
+        "Judge a subgroup by the interaction test, not by whether its own interval holds 1. "
+        f"{chance if tests > 1 else ''}Take any difference that was not planned as a hypothesis."
     )
 
 
@@ -199,8 +190,8 @@ def _find(study: Study, division: _Division | None) -> _Finding:
     interaction = both.test(np.arange(products.shape[1]) + levels.shape[1] + x.shape[1])
     notes = []
     if lacking := [effect.level for effect in effects if np.isnan(effect.p)]:
-        text = f"The ratio is not estimable for {division.name} {listed(lacking)}: a group there has no patients "
-        notes.append(warning(f"{text}or no events. Merge that subgroup with another."))
+        text = f"The ratio is not estimable for {division.name} {listed(lacking)}: a group there has no "
+        notes.append(warning(f"{text}patients or no events. Merge that subgroup with another."))
     if np.isnan(interaction.p):
         notes.append(
             info(f"{division.name} has no interaction test: too few of its subgroups give an estimate.")
@@ -249,7 +240,7 @@ def _figure(whole: _Effect, findings: list[_Finding], study: Study, effect: str,
         [f"{study.row_name.capitalize()}s", "Events", "HR (95% CI)", "Interaction p"],
         label_heading="Subgroup",
         left=2,
-        caption="Lines are 95% confidence intervals." + (f" Adjusted for {adjusted}." if adjusted else ""),
+        caption=f"Ratios with their 95% confidence intervals{adjusted}.",
     )
 
 

@@ -41,13 +41,11 @@ def network_diagram(inputs: Sequence[str], outputs: Sequence[str], hidden: Float
     marks += [
         Text(x=np.full(len(names), -0.07), y=heights[0], texts=[name[:28] for name in names], align="right"),
         Text(x=np.full(len(outputs), 2.07), y=heights[2], texts=list(outputs), align="left"),
-        Text(
-            x=np.arange(3.0), y=np.full(3, 1.05), texts=["Inputs", "Hidden units", "Hazard by time interval"]
-        ),
+        Text(x=np.arange(3.0), y=np.full(3, 1.05), texts=["Inputs", "Hidden units", "Hazards"]),
     ]
     margin = 0.2 + 0.04 * min(max(map(len, names), default=0), 28)
     panel = Panel(
-        marks=marks, x=Axis(limits=(-margin, 2.8), hidden=True), y=Axis(limits=(-0.1, 1.1), hidden=True)
+        marks=marks, x=Axis(limits=(-margin, 3.3), hidden=True), y=Axis(limits=(-0.1, 1.1), hidden=True)
     )
     fewer = (
         f" The {len(shown)} most weighted of {len(inputs):,} inputs are shown."
@@ -57,6 +55,6 @@ def network_diagram(inputs: Sequence[str], outputs: Sequence[str], hidden: Float
     return Figure(
         title="The network",
         panels=[panel],
-        caption=f"Thicker lines are larger weights. Inputs are standardised.{fewer}",
+        caption=f"Thicker lines are larger weights. Each output is the hazard in an interval of time.{fewer}",
         size=(7.0, max(4.4, 1 + 0.2 * max(len(names), len(outputs)))),
     )

@@ -78,7 +78,7 @@ def nomogram(
     figure = Figure(
         title="Nomogram",
         panels=[panel],
-        caption="Read each variable's points on the top scale, add them up, and read the prediction under the total.",
+        caption="Read each variable's points on the top scale, and the prediction under their total.",
         section=SECTION,
         size=(7.5, 0.5 + 0.55 * len(scales)),
     )

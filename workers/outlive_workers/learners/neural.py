@@ -235,7 +235,7 @@ class Neural(NetworkSettings, Learner):
         loss = "the discrete-time likelihood" if self.targets == "masked" else "Mani's targets"
         genes = f" Where there were genes, the {self.genes:,} best of a gene-wise Cox screen were inputs."
         return (
-            f"A neural network with one hidden layer of {size} predicted the hazard in up to {self.intervals} "
-            f"intervals with equal numbers of events. It was trained on {loss} with a weight decay of "
-            f"{number(self.penalty)}.{genes if self.genes else ''}"
+            f"A neural network with one hidden layer of {size} predicted the hazard in up to "
+            f"{self.intervals} intervals with equal numbers of events. It was trained on {loss} with a "
+            f"weight decay of {number(self.penalty)}.{genes if self.genes else ''}"
         )

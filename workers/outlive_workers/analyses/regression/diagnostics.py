@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from outlive_workers.analyses.regression.estimates import Estimates
-from outlive_workers.analyses.regression.tables import test_columns
+from outlive_workers.analyses.regression.tables import chi_square_columns
 from outlive_workers.arrays import Floats, Ints
 from outlive_workers.cohort.coding import Coding
 from outlive_workers.figures.marks import Axis, Band, Figure, Line, Mark, Panel, Points, Rule
@@ -27,7 +27,7 @@ MOST_INFLUENTIAL = 10
 _GRID = 60
 
 TIME_SCALES = {
-    "km": "Time, as the share who had the event",
+    "km": "Time (1 − Kaplan-Meier)",
     "rank": "Rank of time",
     "identity": "Time",
     "log": "Log of time",
@@ -40,7 +40,7 @@ def check_proportional_hazards(
     """Add the test and its plots to `result`, and give the global test."""
     hazards, fit = estimates.hazards, estimates.fit
     if transform == "log" and hazards.times.min() <= 0:
-        text = "An event at time 0 has no logarithm, so proportional hazards were not tested. Choose another scale."
+        text = "Time 0 has no logarithm, so proportional hazards were not tested. Choose another time scale."
         result.notes.append(warning(text))
         return no_test()
     g = transformed(hazards.times, estimates.study.outcome, transform)
@@ -59,11 +59,11 @@ def check_proportional_hazards(
     rows.append(("GLOBAL", overall))
     result.tables["proportional_hazards"] = Table(
         title="Test of proportional hazards",
-        caption="A small p means that the term's hazard ratio changes with time. GLOBAL tests all terms at once.",
+        caption="A small p means that the hazard ratio changes with time. GLOBAL tests all terms at once.",
         section=ASSUMPTION,
         columns=[
             column("term", "Term", [name for name, _ in rows], "text"),
-            *test_columns([t for _, t in rows]),
+            *chi_square_columns([t for _, t in rows]),
         ],
     )
     result.notes += _assumption_notes(estimates, tests, overall)
@@ -81,9 +81,9 @@ def _assumption_notes(estimates: Estimates, tests: dict[str, ChiSquare], overall
     if not failed and not overall.p < 0.05:
         return []
     text = (
-        f"The hazard ratio of {listed(failed) or 'some term'} seems to change with time, so the one reported is "
-        f"an average over follow-up (global test: {p_value(overall.p)}). Look at the residual plot; then use "
-        "the variable as strata, set a landmark, or compare restricted means with Kaplan-Meier."
+        f"The hazard ratio of {listed(failed) or 'some term'} seems to change with time, so the one "
+        "reported is an average over follow-up. Look at the residual plot; then use the variable as strata, "
+        "set a landmark, or compare restricted means with Kaplan-Meier."
     )
     if estimates.study.weights is not None or estimates.study.clusters is not None:
         text += " As in R, this test takes weights as counts and ignores clusters."
@@ -155,7 +155,7 @@ def check_residuals(result: Result, estimates: Estimates, coding: Coding) -> Non
     if varied:
         result.figures["martingale"] = _grid_figure(
             "Martingale residuals",
-            "A curve that bends away from 0 suggests that the effect is not linear: try a logarithm or a spline.",
+            "A curve that bends away from 0 suggests a non-linear effect: try a logarithm or a spline.",
             RESIDUALS,
             [_trend_panel(c.values, martingale, c.name, "Residual") for c in varied],
             len(predictor),
@@ -192,7 +192,7 @@ def _influence_table(estimates: Estimates, coding: Coding) -> Table:
     at = used[columns[rows]]
     return Table(
         title=f"The most influential {estimates.study.row_name}s",
-        caption="How far each moves the coefficient that it moves most (dfbeta). Check these for errors of entry.",
+        caption="How far each moves the coefficient that it moves most (dfbeta). Check them for errors.",
         section=RESIDUALS,
         columns=[
             column("sample", "Patient", rows, "text"),

@@ -15,7 +15,7 @@ from outlive_workers.stats.cox.hazards import Hazards
 from outlive_workers.stats.cox.inference import likelihood_ratio, wald
 from outlive_workers.stats.intervals import Interval
 from outlive_workers.stats.kaplan_meier import Z
-from outlive_workers.wording import counted, listed, number
+from outlive_workers.wording import counted, listed
 
 EVENTS_PER_COEFFICIENT = 10
 
@@ -77,23 +77,28 @@ def problem_notes(estimates: Estimates, coding: Coding, positions: Ints | None =
         notes.append(warning(f"So were {listed([names[k] for k in aliased[10:]])}."))
     for term, group in zip(coding.terms, coding.groups(), strict=True):
         if diverging := [at[k] for k in group if fit.diverging[at[k]]]:
-            ends = [f"{names[k]} runs towards {'infinity' if fit.coef[k] > 0 else '0'}" for k in diverging]
+            subjects = listed([names[k] + _direction(estimates, k) for k in diverging])
             remedy = "The events are perfectly ordered by it, or absent at one of its values. Leave it out"
             if any(variable.levels for variable in term.variables):
                 whose = "The reference level" if len(diverging) == len(group) > 1 else "A level"
                 remedy = f"{whose} has no events, or only the first or the last. Merge it with another"
-            text = f"The hazard ratio of {listed(ends)}, so it is not estimable. {remedy}"
+            text = f"The hazard ratio is not estimable for {subjects}. {remedy}"
             notes.append(warning(f"{text}, or report its likelihood ratio test. The other terms are valid."))
     events = int(estimates.data.counts.sum())
     if fit.df > 1 and events < EVENTS_PER_COEFFICIENT * fit.df:
         notes.append(
             warning(
-                f"There are {counted(events, 'event')} for {fit.df:,} coefficients, {number(events / fit.df, 2)} "
-                f"each. With fewer than {EVENTS_PER_COEFFICIENT}, hazard ratios tend to be exaggerated. "
+                f"There are {counted(events, 'event')} for {fit.df:,} coefficients. With fewer than "
+                f"{EVENTS_PER_COEFFICIENT} for each, hazard ratios tend to be exaggerated. "
                 "Use fewer terms, or merge categories."
             )
         )
     return notes
+
+
+def _direction(estimates: Estimates, k: int) -> str:
+    spread = estimates.fit.coef[k] * np.ptp(estimates.data.rows.x[estimates.fit.columns[k]])
+    return "" if abs(spread) < 10 else f", which runs towards {'infinity' if spread > 0 else '0'}"
 
 
 def _why_aliased(estimates: Estimates, k: int, names: dict[int, str]) -> str:

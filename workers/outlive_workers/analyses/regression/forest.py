@@ -4,7 +4,8 @@ import numpy as np
 
 from outlive_workers.analyses.regression.estimates import Estimates
 from outlive_workers.analyses.regression.tables import NOT_ESTIMABLE
-from outlive_workers.cohort.coding import Coding
+from outlive_workers.cohort.coding import Coding, Variable
+from outlive_workers.cohort.column import Column
 from outlive_workers.figures.forest_plot import ForestRow, forest_plot, interval_text, p_text
 from outlive_workers.figures.marks import Figure
 from outlive_workers.learners.cox import column_name
@@ -23,6 +24,20 @@ def ratio_phrase(ratio: Interval) -> str:
     return ratio_text(ratio).replace(" (", ", 95% CI ").removesuffix(")")
 
 
+def _two_codes(source: Column, variable: Variable) -> tuple[str, str] | None:
+    """A number that is only ever 0 or 1, or 1 or 2, reads better as two groups."""
+    low, high = variable.limits or (0, 0)
+    if high - low == 1 and np.isin(source.values, [low, high]).all():
+        return source.spell(low), source.spell(high)
+    return None
+
+
+def contrast(source: Column, variable: Variable, level: str | None) -> str:
+    """What a variable's hazard ratio compares."""
+    pair = (variable.levels[0], level) if variable.levels else _two_codes(source, variable)
+    return f"{variable.name} {pair[1]} against {pair[0]}" if pair else f"one unit of {variable.name}"
+
+
 def model_forest(estimates: Estimates, coding: Coding) -> Figure:
     study = estimates.study
     event = study.outcome.event
@@ -38,13 +53,15 @@ def model_forest(estimates: Estimates, coding: Coding) -> Figure:
         first, interaction = term.variables[0], len(term.variables) > 1
         title = " × ".join(variable.name for variable in term.variables)
         if not any(variable.levels for variable in term.variables):
-            rows.append(row(title if interaction else f"{title}, per unit", group[0], everybody, level=False))
+            codes = None if interaction else _two_codes(study.columns[first.name], first)
+            unit = "" if interaction else f", {codes[1]} vs {codes[0]}" if codes else ", per unit"
+            rows.append(row(title + unit, group[0], everybody, level=False))
             continue
         rows.append(ForestRow(title, kind="heading"))
         counts = [["", ""]] * (len(group) + 1)
         if first.levels and not interaction:
-            codes = study.columns[first.name].factor()[0]
-            sizes, events = np.bincount(codes), np.bincount(codes, event)
+            member = study.columns[first.name].factor()[0]
+            sizes, events = np.bincount(member), np.bincount(member, event)
             counts = [[f"{size:,}", f"{count:,.0f}"] for size, count in zip(sizes, events, strict=True)]
             rows.append(ForestRow(first.levels[0], texts=[*counts[0], "Reference"], kind="level"))
         for level, k, count in zip(term.levels(), group, counts[1:], strict=True):
@@ -74,18 +91,19 @@ def headline(estimates: Estimates, coding: Coding, patients: int) -> str:
     if np.isnan(estimates.p).all():
         return f"{size}, no {study.ratio_name.lower()} could be estimated: the notes say why."
     groups = coding.groups()
-    term_p = np.array([estimates.wald(np.array(group)[estimates.fit.estimable[group]]).p for group in groups])
+    term_p = np.array(
+        [estimates.wald(np.array(group)[np.isfinite(estimates.p[group])]).p for group in groups]
+    )
     clear = [k for k in np.argsort(term_p).tolist() if term_p[k] < 0.05]
     among = groups[clear[0]] if clear else list(range(len(estimates.p)))
     best = among[int(np.argmin(np.nan_to_num(estimates.p[among], nan=2)))]
     term = next(term for term, group in zip(coding.terms, groups, strict=True) if best in group)
     name, level = coding.labels()[best]
-    what = f"per unit of {name}"
-    if len(term.variables) > 1:
-        what = f"for the interaction {column_name(name, level)}"
-    elif levels := term.variables[0].levels:
-        what = f"for {name} {level} against {levels[0]}"
-    effect = f"{study.ratio_name.lower()} {what}: {ratio_phrase(estimates.ratio(best))}, {p_value(estimates.p[best])}"
+    what = f"the interaction {column_name(name, level)}"
+    if len(term.variables) == 1:
+        what = contrast(study.columns[name], term.variables[0], level)
+    figures = f"{ratio_phrase(estimates.ratio(best))}, {p_value(estimates.p[best])}"
+    effect = f"{study.ratio_name.lower()} for {what}: {figures}"
     outcome = "the incidence of the event" if study.subdistribution else "the hazard"
     if len(groups) == 1:
         return f"{size}, {name} was {'' if clear else 'not clearly '}associated with {outcome} ({effect})."

@@ -109,8 +109,9 @@ def run_model(
     name = "Fine-Gray subdistribution hazards" if subdistribution else "Cox proportional hazards"
     names = listed([term.name for term in study.coding.terms], 30)
     result.methods = (
-        f"{selection.methods}A {name} model of {names} was fitted to the {counted(len(selection), study.row_name)} "
-        f"with complete data, {model_wording(params, study)}. Intervals are 95% Wald intervals.{result.methods}"
+        f"{selection.methods}A {name} model of {names} was fitted to the "
+        f"{counted(len(selection), study.row_name)} with complete data, {model_wording(params, study)}. "
+        f"Intervals are 95% Wald intervals.{result.methods}"
     )
     learner = Cox(
         stepwise=stepwise,
@@ -164,9 +165,10 @@ def _analyse(job: _Job, _: None) -> tuple[Result, CoxModel]:
         )
         result.methods += f" {job.stepwise.wording()}"
         dropped = [term.name for k, term in enumerate(study.coding.terms) if k not in kept]
+        verdict = f"left out {listed(dropped, 12)}" if dropped else "kept every term"
         text = (
-            f"Stepwise selection {f'left out {listed(dropped, 12)}' if dropped else 'kept every term'}. P-values "
-            "after a selection are too small, and intervals too narrow: judge the model by its cross-validated C."
+            f"Stepwise selection {verdict}. P-values after a selection are too small, and intervals too "
+            "narrow: judge the model by its cross-validated C."
         )
         result.notes.append(info(text))
     _add_fit(result, estimates, coding)
@@ -216,5 +218,5 @@ def _add_fit(result: Result, estimates: Estimates, coding: Coding) -> None:
         detail = f"χ² {number(main.chisq)} on {main.df:,} df"
         result.highlights.append(Highlight(label=label, value=p_value(main.p), detail=detail))
     if np.isnan(tests["wald"].p) and not fit.diverging.any():
-        text = "There is no Wald test of the whole model: the terms are nearly collinear, or the clusters too few."
+        text = "The whole model has no Wald test: its terms are nearly collinear, or the clusters too few."
         result.notes.append(info(text))

@@ -157,8 +157,8 @@ def load_study(
     if outcome.competing is not None and not subdistribution:
         notes.append(
             info(
-                "Competing events count as censored, so these are cause-specific hazard ratios. For the effect "
-                "on the share of patients who have the event, use Fine-Gray regression."
+                "Competing events count as censored, so these are cause-specific hazard ratios. For the "
+                "effect on the share of patients who have the event, use Fine-Gray regression."
             )
         )
     study = Study(

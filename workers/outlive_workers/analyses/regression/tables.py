@@ -34,7 +34,7 @@ def _label_columns(coding: Coding) -> list[TableColumn]:
     ]
 
 
-def test_columns(tests: Sequence[ChiSquare], prefix: str = "", label: str = "") -> list[TableColumn]:
+def chi_square_columns(tests: Sequence[ChiSquare], prefix: str = "", label: str = "") -> list[TableColumn]:
     return [
         column(f"{prefix}chisq", f"{label} χ²".strip(), [test.chisq for test in tests]),
         column(f"{prefix}df", "df", [test.df for test in tests], "integer"),
@@ -94,7 +94,7 @@ def tests_table(tests: Mapping[str, ChiSquare], study: Study) -> Table:
         section=DETAILS,
         columns=[
             column("test", "Test", list(tests), "text", labels=_TEST_LABELS),
-            *test_columns(list(tests.values())),
+            *chi_square_columns(list(tests.values())),
         ],
     )
 
@@ -103,13 +103,15 @@ def terms_table(estimates: Estimates, coding: Coding) -> Table:
     groups = [np.array(group) for group in coding.groups()]
     columns = [
         column("term", "Term", [term.name for term in coding.terms], "text"),
-        *test_columns([estimates.wald(group) for group in groups], "wald_", "Wald"),
+        *chi_square_columns([estimates.wald(group) for group in groups], "wald_", "Wald"),
     ]
     caption = "All the levels of a term at once, given the other terms."
     if len(groups) * len(estimates.data.order) * len(estimates.coef) ** 2 > MOST_REFIT_WORK:
         caption += " The model is too large to refit for each term's likelihood ratio test."
     elif not estimates.study.subdistribution:
-        columns += test_columns([estimates.likelihood_ratio(g) for g in groups], "lr_", "Likelihood ratio")
+        columns += chi_square_columns(
+            [estimates.likelihood_ratio(g) for g in groups], "lr_", "Likelihood ratio"
+        )
     return Table(title="Tests of each term", caption=caption, section=DETAILS, columns=columns)
 
 

@@ -9,6 +9,9 @@ from outlive_workers.arrays import Floats, Ints
 from outlive_workers.stats.cox.fit import CoxData, CoxFit
 from outlive_workers.stats.cox.sums import all_tie_sums, combine, sum_by_row, sum_by_time
 
+# On the linear predictor, so that the squares of a diverging fit stay finite.
+_CAP = 250
+
 
 @dataclass(frozen=True)
 class CumulativeHazard:
@@ -29,9 +32,9 @@ class Hazards:
         self.data, self.fit = data, fit
         self._predictor = np.empty(len(data.order))
         combine(data.rows.x, fit.columns, fit.coef, data.rows.offset, self._predictor)
-        # Only a row that is never at risk can pass the cap: any other would have stopped the fit.
-        self._risk = np.exp(np.minimum(self._predictor, 700))
-        self._total, failing = self._by_time(data.rows.weights)
+        self._risk = np.exp(np.clip(self._predictor, -_CAP, _CAP))
+        total, failing = self._by_time(data.rows.weights)
+        self._total = np.maximum(total, failing)
         sums = np.empty((6, len(data.slots)))
         all_tie_sums(data.layout.bounds, self._total, failing, data.ties == "efron", sums)
         self._q1, self._fq1, self._q2, self._fq2, self._ffq2 = sums[1:]
@@ -146,5 +149,5 @@ class Hazards:
         gradient = np.outer(hazard, centred) - np.cumsum(self._mean_steps[part], axis=0)
         spread = np.cumsum(self._q2[part] * self._unit[part] / self._total[part])
         spread += np.einsum("ij,ij->i", gradient @ variance, gradient)
-        risk = np.exp(min(centred @ self.fit.coef, 300))
+        risk = np.exp(min(centred @ self.fit.coef, _CAP))
         return CumulativeHazard(times, risk * hazard, risk * np.sqrt(np.maximum(spread, 0)))

@@ -13,6 +13,7 @@ _ITERATIONS = 20
 _SHORTENINGS = 25  # the step is divided by 2, then 3, then 4, ...
 _TOLERANCE = 1e-9
 _SINGULAR = 1.8e-12
+_UNINFORMED = 1e4  # a variance of the linear predictor
 
 
 @inner()
@@ -136,4 +137,8 @@ def newton(
         _unit(variance[k], k)
         _forward(accepted, variance[k])
         _backward(accepted, variance[k], True)
+    if diverging.any():
+        # A column that only varied among the rows now set apart has lost all its information with them.
+        for k in range(p):
+            diverging[k] |= variance[k, k] * reach[columns[k]] ** 2 > _UNINFORMED
     return loglik, null_loglik, score_test, df, aliased, diverging

@@ -55,6 +55,8 @@ def drift(hazards: Hazards, g: Floats) -> Drift:
         return lower + np.tril(lower, -1).T
 
     plain, first, second = (information(g**power) for power in range(3))
+    if not np.isfinite([plain, second]).all():
+        return Drift(np.zeros(p), np.zeros((p, p)), np.zeros(p, np.bool_))
     used = np.flatnonzero(fit.estimable & (np.diag(plain) > 0))
     sd = np.sqrt(np.diag(plain)[used])
     cross = first[used] / sd[:, None]
