@@ -1,0 +1,84 @@
+import { useComputedColorScheme } from "@mantine/core";
+import { useElementSize } from "@mantine/hooks";
+import { useQuery } from "@tanstack/react-query";
+import { useEffect, useEffectEvent, useRef } from "react";
+import { FIXED } from "@/api/queryClient";
+import { Failure } from "@/ui/states";
+import { fit, metaOf, type PlotlyFigure, recoloured } from "./appearance";
+
+const CONFIG = {
+  displaylogo: false,
+  // By default plotly.js offers to send the chart to its maker's cloud.
+  showSendToCloud: false,
+  showTips: false,
+  modeBarButtons: [["zoom2d", "pan2d", "resetScale2d"]],
+  doubleClick: "reset",
+};
+
+const loadPlotly = async () => (await import("plotly.js-cartesian-dist-min")).default;
+
+/** Starts fetching the library. A page that will soon show a figure calls this early. */
+export const usePlotly = () =>
+  useQuery({
+    queryKey: ["plotly"],
+    queryFn: loadPlotly,
+    structuralSharing: false,
+    gcTime: Infinity,
+    ...FIXED,
+  });
+
+interface Props {
+  figure: PlotlyFigure;
+  label: string;
+  /** With this, the figure's remarks can be dragged. */
+  onMoveRemark?: (key: string, x: number, y: number) => void;
+}
+
+export function Plot({ figure, label, onMoveRemark }: Props) {
+  const { data: plotly, error } = usePlotly();
+  const dark = useComputedColorScheme() === "dark";
+  const { ref: frame, width: room } = useElementSize();
+  const canvas = useRef<HTMLDivElement>(null);
+  const { width, scale } = fit(metaOf(figure), room);
+  const height = Number(figure.layout.height ?? 460);
+  const movable = Boolean(onMoveRemark);
+  const measured = room > 0;
+
+  const onRelayout = useEffectEvent((change: Record<string, unknown>) => {
+    const annotations = (figure.layout.annotations ?? []) as { name: string }[];
+    for (const [k, { name }] of annotations.entries()) {
+      const [x, y] = [change[`annotations[${k}].x`], change[`annotations[${k}].y`]];
+      if (typeof x === "number" && typeof y === "number") onMoveRemark?.(name, x, y);
+    }
+  });
+
+  useEffect(() => {
+    if (!plotly || !canvas.current || !measured) return;
+    const { data, layout } = recoloured(figure, dark);
+    const modebar = { bgcolor: "rgba(0,0,0,0)", color: "#8795a0", activecolor: "#36a5b5" };
+    const config = { ...CONFIG, edits: { annotationPosition: movable } };
+    plotly.react(canvas.current, data, { ...layout, width, height, modebar }, config).then((plot) => {
+      plot.removeAllListeners?.("plotly_relayout");
+      plot.on?.("plotly_relayout", onRelayout);
+    });
+  }, [plotly, figure, dark, width, height, movable, measured]);
+
+  useEffect(() => {
+    const element = canvas.current;
+    return () => void (element && plotly?.purge(element));
+  }, [plotly]);
+
+  return (
+    <figure
+      ref={frame}
+      aria-label={label}
+      style={{ margin: 0, overflow: "auto hidden" }}
+      tabIndex={width * scale > room + 1 ? 0 : undefined}
+    >
+      <Failure error={error && "The chart library could not be loaded. Reload the page."} />
+      <div style={{ width: width * scale, height: height * scale, marginInline: "auto", overflow: "clip" }}>
+        <div ref={canvas} style={{ width, height, transform: `scale(${scale})`, transformOrigin: "0 0" }} />
+      </div>
+    </figure>
+  );
+}

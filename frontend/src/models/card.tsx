@@ -1,0 +1,129 @@
+/** The parts of a model's card. */
+
+import { Table } from "@mantine/core";
+import { useMemo } from "react";
+import { useAnalysis } from "@/analyses/queries";
+import { readSchema, type Values } from "@/form/schema";
+import { useProject } from "@/projects/project";
+import type { Heading } from "@/table/columns";
+import { DataTable } from "@/table/DataTable";
+import { counted, dateTime, formatValue, humanise, number } from "@/ui/format";
+import { TextLink } from "@/ui/links";
+import { Panel } from "@/ui/Page";
+import { type Model, predictorCount } from "./queries";
+
+type ModelCard = Model["card"];
+
+function describeOutcome({ outcome: { name, classes, last_time, landmark, unit } }: ModelCard) {
+  const time = (value: number) => `${number(value)} ${unit ?? ""}`.trim();
+  const parts = [
+    name,
+    classes && `${classes[1]} against ${classes[0]}`,
+    landmark && `from a landmark at ${time(landmark)}`,
+    last_time && `followed for up to ${time(last_time)}`,
+  ];
+  return parts.filter(Boolean).join(", ");
+}
+
+function describeTraining({ data }: ModelCard) {
+  if (!data) return "";
+  const parts = [
+    counted(data.n, "patient"),
+    data.events !== null && counted(data.events, "event"),
+    data.sampled_by_outcome && "sampled by outcome",
+  ];
+  return `${data.cohorts.join(", ")}: ${parts.filter(Boolean).join(", ")}`;
+}
+
+/** In the words of the learner's own form. */
+function useSettings(learner: string) {
+  const signature = useAnalysis("signature");
+  const learners = signature && readSchema(signature.params_schema).properties.learners;
+  const fields =
+    learners?.kind === "list" && learners.item.kind === "union"
+      ? learners.item.members[learner]?.properties
+      : undefined;
+  return (values: Values) =>
+    Object.entries(values)
+      .filter(
+        ([name, value]) =>
+          name !== "name" &&
+          value !== null &&
+          (typeof value !== "object" || (Array.isArray(value) && value.length > 0)),
+      )
+      .map(([name, value]) => {
+        const field = fields?.[name];
+        const choice = field?.kind === "choice" && field.choices.find((known) => known.value === value);
+        return `${field?.label ?? humanise(name)}: ${choice ? choice.label : formatValue(value, "number")}`;
+      })
+      .join("; ");
+}
+
+export function Facts({ model: { card, task_id, created_at } }: { model: Model }) {
+  const { params } = useProject();
+  const worded = useSettings(card.learner);
+  const facts = {
+    "Trained on": describeTraining(card),
+    Outcome: describeOutcome(card),
+    Predictors: predictorCount(card),
+    Settings: worded(card.settings),
+    "Chosen by tuning": worded(card.tuned),
+    Method: card.methods,
+    "Its file": card.holds_patient_values
+      ? "Holds values of single training patients, without their ids"
+      : "Holds no values of single patients",
+    Added: task_id ? (
+      <TextLink to="/projects/$projectId/results/$taskId" params={{ ...params, taskId: task_id }}>
+        By the analysis of {dateTime(created_at)}
+      </TextLink>
+    ) : (
+      dateTime(created_at)
+    ),
+  };
+  return (
+    <Panel title="Model card">
+      <Table borderColor="var(--line)" horizontalSpacing={0}>
+        <Table.Tbody>
+          {Object.entries(facts).map(
+            ([label, fact]) =>
+              fact && (
+                <Table.Tr key={label}>
+                  <Table.Th scope="row" w={160} fw={500} c="dimmed" style={{ verticalAlign: "top" }}>
+                    {label}
+                  </Table.Th>
+                  <Table.Td>{fact}</Table.Td>
+                </Table.Tr>
+              ),
+          )}
+        </Table.Tbody>
+      </Table>
+    </Panel>
+  );
+}
+
+const HEADINGS: Heading[] = [
+  { name: "name", label: "Predictor", format: "text" },
+  { name: "type", label: "Type", format: "text" },
+  { name: "values", label: "Values in training", format: "text" },
+];
+
+export const trainingValues = ({ levels, limits }: ModelCard["predictors"][number]) =>
+  levels?.join(", ") ?? limits?.map(number).join(" to ");
+
+export function Predictors({ card }: { card: ModelCard }) {
+  const rows = useMemo(
+    () => card.predictors.map((p) => ({ name: p.name, type: humanise(p.type), values: trainingValues(p) })),
+    [card],
+  );
+  return (
+    <Panel
+      title="Predictors"
+      description={
+        !card.all_predictors_listed &&
+        `The leading ones of ${counted(card.n_genes, "gene")}. The model's file holds them all.`
+      }
+    >
+      <DataTable label="Predictors" headings={HEADINGS} rows={rows} />
+    </Panel>
+  );
+}

@@ -1,0 +1,20 @@
+import type { MethodResponse } from "openapi-fetch";
+import { api, byId, type http, type Schemas } from "@/api/client";
+import { counted, number } from "@/ui/format";
+
+/** As the client gives it, which reads tuples as lists. */
+export type Model = MethodResponse<typeof http, "get", "/models/{id}">;
+
+export const useModel = (id: string) => api.useQuery("get", "/models/{id}", byId(id));
+
+export const interval = ({ lower, upper }: Schemas["Estimate"]) =>
+  lower === null || upper === null ? "" : `95% CI ${number(lower)} to ${number(upper)}`;
+
+export function predictorCount({ predictors, n_genes }: Model["card"]): string {
+  const clinical = predictors.filter(({ type }) => type !== "gene").length;
+  return (
+    [n_genes && counted(n_genes, "gene"), clinical && counted(clinical, "clinical variable")]
+      .filter(Boolean)
+      .join(" and ") || "None"
+  );
+}

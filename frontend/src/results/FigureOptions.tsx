@@ -1,0 +1,65 @@
+import { Box, Button, Checkbox, Flex, Input, Stack, Text } from "@mantine/core";
+import type { ReactNode } from "react";
+import type { FigureMeta } from "@/figure/appearance";
+import { placeErrors } from "@/form/errors";
+import { SchemaFields } from "@/form/SchemaForm";
+import { useSchema } from "@/form/useSchema";
+import { Loaded } from "@/ui/states";
+import type { Styling } from "./useFigureStyle";
+
+const SWITCHES = ["bands", "censor_marks", "at_risk"];
+
+/** The options beside the figure that they change. */
+export function FigureOptions({
+  meta,
+  styling,
+  children,
+}: {
+  meta: FigureMeta;
+  styling: Styling;
+  children: ReactNode;
+}) {
+  const { style, error, change, changeRemark } = styling;
+  const schema = useSchema("FigureStyle");
+  return (
+    <Flex gap="xl" align="start" direction={{ base: "column", md: "row" }}>
+      <Stack flex={{ md: 1 }} w="100%" miw={0} pos={{ md: "sticky" }} top={76}>
+        {children}
+      </Stack>
+      <Stack w={{ base: "100%", md: 380 }} style={{ "--least-field": "160px" }}>
+        {meta.remarks.length > 0 && (
+          <Stack gap="xs" role="group" aria-label="Print on the plot">
+            <Box>
+              <Text size="sm" fw={500}>
+                Print on the plot
+              </Text>
+              <Input.Description>Drag printed text to move it.</Input.Description>
+            </Box>
+            {meta.remarks.map(({ key, label, shown }) => (
+              <Checkbox
+                key={key}
+                label={label}
+                checked={style.remarks?.[key]?.shown ?? shown}
+                onChange={({ target }) => changeRemark(key, { shown: target.checked })}
+              />
+            ))}
+          </Stack>
+        )}
+        <Loaded query={schema} height={400}>
+          {(field) => (
+            <SchemaFields
+              field={field}
+              values={style}
+              onChange={change}
+              errors={placeErrors(field, style, error)}
+              omit={["remarks", ...SWITCHES.filter((name) => !meta.has.includes(name))]}
+            />
+          )}
+        </Loaded>
+        <Button variant="default" onClick={() => change({})}>
+          Reset all options
+        </Button>
+      </Stack>
+    </Flex>
+  );
+}

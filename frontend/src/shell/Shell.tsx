@@ -1,0 +1,43 @@
+import { AppShell, Burger } from "@mantine/core";
+import { useDisclosure, useMediaQuery } from "@mantine/hooks";
+import { ModalsProvider } from "@mantine/modals";
+import { Outlet, useParams } from "@tanstack/react-router";
+import { Header } from "./Header";
+import { ProjectNav } from "./ProjectNav";
+
+const SURFACE = { bg: "var(--surface)", style: { borderColor: "var(--line)" } };
+
+export function Shell() {
+  const { projectId } = useParams({ strict: false });
+  const [opened, { toggle, close }] = useDisclosure();
+  const narrow = useMediaQuery("(max-width: 61.99em)");
+  return (
+    <ModalsProvider>
+      <a href="#main" className="skip-link">
+        Skip to the content
+      </a>
+      <AppShell
+        padding="lg"
+        transitionDuration={0}
+        header={{ height: 56 }}
+        navbar={projectId ? { width: 208, breakpoint: "md", collapsed: { mobile: !opened } } : undefined}
+      >
+        <AppShell.Header {...SURFACE}>
+          <Header>
+            {projectId && (
+              <Burger size="sm" hiddenFrom="md" aria-label="Project menu" opened={opened} onClick={toggle} />
+            )}
+          </Header>
+        </AppShell.Header>
+        {projectId && (
+          <AppShell.Navbar {...SURFACE} aria-label="Project" inert={narrow && !opened} onClick={close}>
+            <ProjectNav projectId={projectId} />
+          </AppShell.Navbar>
+        )}
+        <AppShell.Main id="main" tabIndex={-1} style={{ outline: "none" }}>
+          <Outlet />
+        </AppShell.Main>
+      </AppShell>
+    </ModalsProvider>
+  );
+}

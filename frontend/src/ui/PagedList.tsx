@@ -1,0 +1,87 @@
+import { Card, Group, Pagination, Stack, Table, VisuallyHidden } from "@mantine/core";
+import { keepPreviousData, type UseQueryResult } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { Loaded } from "./states";
+
+export function usePaging(limit = 25) {
+  const [page, setPage] = useState(1);
+  const options = { placeholderData: keepPreviousData };
+  return { page, setPage, query: { offset: (page - 1) * limit, limit }, options };
+}
+
+type Paging = ReturnType<typeof usePaging>;
+
+export function Pager({ paging, total }: { paging: Paging; total: number }) {
+  const pages = Math.max(1, Math.ceil(total / paging.query.limit));
+  if (pages === 1 && paging.page === 1) return null;
+  return (
+    <Group justify="center">
+      <Pagination
+        size="sm"
+        total={pages}
+        value={paging.page}
+        onChange={paging.setPage}
+        getControlProps={(control) => ({ "aria-label": `${control} page` })}
+      />
+    </Group>
+  );
+}
+
+interface Props<Item> {
+  query: UseQueryResult<{ items: Item[]; total: number }>;
+  paging: Paging;
+  /** Each column's heading and cell. */
+  columns: Record<string, (item: Item) => ReactNode>;
+  actions?: (item: Item) => ReactNode;
+  empty: ReactNode;
+  /** Without a card of its own. */
+  plain?: boolean;
+}
+
+/** One of the service's lists, a page at a time. */
+export function PagedList<Item extends object>(props: Props<Item>) {
+  const { query, paging, columns, actions, empty, plain } = props;
+  return (
+    <Loaded query={query}>
+      {({ items, total }) => {
+        if (total === 0) return empty;
+        const list = (
+          <Stack gap="sm">
+            <Table.ScrollContainer minWidth={480} type="native">
+              <Table verticalSpacing="xs" borderColor="var(--line)">
+                <Table.Thead fz="xs" c="dimmed">
+                  <Table.Tr>
+                    {Object.keys(columns).map((heading) => (
+                      <Table.Th key={heading} fw={600}>
+                        {heading}
+                      </Table.Th>
+                    ))}
+                    {actions && (
+                      <Table.Th w={1} pos="relative">
+                        <VisuallyHidden>Actions</VisuallyHidden>
+                      </Table.Th>
+                    )}
+                  </Table.Tr>
+                </Table.Thead>
+                <Table.Tbody>
+                  {items.map((item, row) => (
+                    <Table.Tr key={"id" in item ? String(item.id) : row}>
+                      {Object.entries(columns).map(([heading, cell], k) => (
+                        <Table.Td key={heading} style={{ overflowWrap: k ? undefined : "anywhere" }}>
+                          {cell(item)}
+                        </Table.Td>
+                      ))}
+                      {actions && <Table.Td py={0}>{actions(item)}</Table.Td>}
+                    </Table.Tr>
+                  ))}
+                </Table.Tbody>
+              </Table>
+            </Table.ScrollContainer>
+            <Pager paging={paging} total={total} />
+          </Stack>
+        );
+        return plain ? list : <Card py="xs">{list}</Card>;
+      }}
+    </Loaded>
+  );
+}
