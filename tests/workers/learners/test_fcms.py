@@ -118,6 +118,15 @@ def test_the_search_may_end_empty():
     assert len(fit.selected) == 0
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_term_that_orders_the_times_is_named_and_the_curves_stay_valid():
+    genes, outcome = simulate(25, 3, seed=2)
+    fit = Fcms().fit(data := make_dataset(genes, outcome, columns={"stay": outcome.time}), 1)
+    curves = fit.model.survival(fit.model.predictors.matrix_of(data), np.sort(outcome.time))
+    assert fit.notes[0].text.startswith("stay could not be estimated")
+    assert ((curves >= 0) & (curves <= 1)).all()
+
+
 def test_the_gene_table_flags_what_could_not_be_fitted():
     genes, outcome = simulate(30, 3)
     genes[:, 0], genes[:, 1] = 7, -outcome.time.argsort().argsort()

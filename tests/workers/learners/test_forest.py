@@ -28,7 +28,7 @@ def forest_on(data, genes, counts, tried):
 
 def member_weights(model, counts, x):
     """Per tree, rows x training rows: each member's share of the leaf that the row falls in."""
-    for leaves, drawn in zip(model.leaves(x).T, counts, strict=True):
+    for leaves, drawn in zip(model._descend(x, *model._links()).T, counts, strict=True):
         shared = (leaves[:, None] == leaves) * drawn
         yield shared / shared.sum(axis=1, keepdims=True)
 

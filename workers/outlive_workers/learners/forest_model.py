@@ -81,10 +81,6 @@ class ForestModel(Model):
         steps = np.searchsorted(self.times, times, "right")
         return np.concatenate([curves[:, steps] for curves in self._curves(x)])
 
-    def leaves(self, x: Floats) -> Ints:
-        """Rows x trees: the node in which each row ends."""
-        return self._descend(x, *self._links())
-
     def _levels(self) -> Ints:
         """Splits less leaves, before each node and after the last. Tree t starts at level -t."""
         return np.append(0, np.cumsum(np.where(self.columns == LEAF, -1, 1)))
@@ -100,6 +96,7 @@ class ForestModel(Model):
         return np.flatnonzero(np.diff(np.minimum.accumulate(levels), prepend=1)), right, cuts
 
     def _descend(self, x: Floats, roots: Ints, right: Ints, cuts: Floats) -> Ints:
+        """Rows x trees: the node in which each row ends."""
         nodes = np.tile(roots, len(x))
         moving = np.flatnonzero(self.columns[nodes] != LEAF)
         while len(moving):

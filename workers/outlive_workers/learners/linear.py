@@ -21,13 +21,15 @@ class Baseline(Plain):
     def breslow(cls, outcome: Survival, scores: Floats) -> "Baseline":
         sets = risk_sets(outcome)
         jumps = sets.events > 0
-        increments = sets.events[jumps] / sets.sum_at_risk(np.exp(scores))[jumps]
+        # A diverging fit may give any score to a row that leaves before the first event.
+        increments = sets.events[jumps] / sets.sum_at_risk(np.exp(np.minimum(scores, 705)))[jumps]
         return cls(times=sets.times[jumps], hazard=np.cumsum(increments))
 
     def survival(self, scores: Floats, times: Floats) -> Floats:
         hazard = np.append(0, self.hazard)[np.searchsorted(self.times, times, "right")]
         # Capped, so that an absurd score gives a curve and not infinity times zero.
-        return np.asarray(np.exp(-np.outer(np.exp(np.minimum(scores, 500)), hazard)))
+        with np.errstate(over="ignore"):
+            return np.asarray(np.exp(-np.outer(np.exp(np.minimum(scores, 705)), hazard)))
 
 
 class LinearModel(Model):

@@ -95,6 +95,8 @@ def _notes(flow: Workflow, models: dict[str, OutcomeModel]) -> list[Note]:
     params, patients, notes = flow.params, flow.patients, []
     if (count := len(flow.components.coef)) < params.components:
         notes.append(info(f"The genes that passed span only {counted(count, 'component')}."))
+    if params.shrinkage is None and flow.reduction.shrinkage == 0 and params.signs == "both":
+        notes.append(info("No shrinkage did better than none, so the reduced predictor keeps every gene."))
     if gaps := sum(int(np.isnan(data.genes).sum()) for data in (patients.training, patients.test)):
         notes.append(info(f"The gene's training mean stands in for {counted(gaps, 'missing value')}."))
     if empty := params.groups - len(np.unique(flow.groups["score"])):
