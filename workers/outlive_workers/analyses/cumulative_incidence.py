@@ -29,7 +29,8 @@ class CumulativeIncidenceParams(GroupParams):
         [],
         max_length=200,
         title="Incidence at these times",
-        description="In the endpoint's unit. By default at whole years, or at round times.",
+        description="In the endpoint's unit, counted from any landmark. By default whole years or round "
+        "times.",
     )
     strata: VariableName | None = Field(None, title="Stratify the tests by", json_schema_extra=ADVANCED)
     interval: IntervalField = "log"

@@ -35,7 +35,8 @@ class KaplanMeierParams(GroupParams):
         [],
         max_length=200,
         title="Survival at these times",
-        description="In the endpoint's unit. By default at whole years, or at round times.",
+        description="In the endpoint's unit, counted from any landmark. By default whole years or round "
+        "times.",
     )
     strata: VariableName | None = Field(
         None,
@@ -47,7 +48,7 @@ class KaplanMeierParams(GroupParams):
         "logrank",
         title="Main test",
         description="Quoted in the summary and on the plot. All five are listed.",
-        json_schema_extra={**ADVANCED, "x-labels": {**TEST_NAMES}},
+        json_schema_extra={**ADVANCED, "x-labels": {str(key): name for key, name in TEST_NAMES.items()}},
     )
     interval: IntervalField = "log"
     plot: Literal["survival", "events"] = Field(

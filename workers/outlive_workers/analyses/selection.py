@@ -110,7 +110,7 @@ class Selection:
         years = year * np.array([1.0, 2, 3, 5, 10])
         years = years[(years > first) & (years <= end)]
         if len(years) > 1 or end == 0:
-            return years
+            return np.asarray(years)
         steps = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10((end - first) / 5))
         step = steps[np.searchsorted(steps, (end - first) / 5.001)]
         multiples = np.arange(first // step + 1, end // step + 1)

@@ -62,7 +62,7 @@ class Curve:
         if (start := self.outcome.start) is None:
             return np.asarray(counts.sum() - left)
         order = np.argsort(start)
-        return np.cumsum(np.append(0, counts[order]))[np.searchsorted(start[order], times)] - left
+        return np.asarray(np.cumsum(np.append(0, counts[order]))[np.searchsorted(start[order], times)] - left)
 
     @cached_property
     def _greenwood_terms(self) -> Floats:
@@ -155,7 +155,7 @@ def kaplan_meier(outcome: Survival, weights: Floats | None = None, robust: bool 
     if weights is not None:
         at_risk, events = sets.sum_at_risk(weights), sets.sum_ending(weights * outcome.event)
     # The unweighted counts tell exactly when nobody survives; sums of weights may miss that by rounding.
-    survival = np.cumprod(np.where(sets.events == sets.at_risk, 0, 1 - events / at_risk))
+    survival = np.where(sets.events == sets.at_risk, 0.0, 1 - events / at_risk).cumprod(dtype=np.float64)
     censored = sets.sum_ending(weights) - events  # exactly 0 where all had the event: the sums are alike
     robust = robust or not are_counts(weights)
     return Curve(outcome, sets, weights, robust, at_risk, events, censored, survival)

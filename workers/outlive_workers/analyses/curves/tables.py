@@ -17,7 +17,7 @@ MOST_STEPS_IN_TABLE = 5000
 
 def known_at(curve: Curve, times: Floats) -> Bools:
     """Past its last time a curve is unknown, unless it has fallen to 0."""
-    return (times <= curve.times[-1]) | (curve.survival[-1] == 0)
+    return np.asarray((times <= curve.times[-1]) | (curve.survival[-1] == 0))
 
 
 def listed_steps(curves: Sequence[Curve]) -> tuple[list[Ints], str]:

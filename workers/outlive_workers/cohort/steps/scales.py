@@ -108,7 +108,7 @@ class LogCpm(LogStep):
                 f"usually hold only {coverage[short[0]]:.0%} of the reads. Give the counts of all "
                 f"{counted(len(self.library), 'gene')}."
             )
-        return np.divide(sizes, coverage, out=np.full(len(sizes), np.nan), where=coverage > 0)
+        return np.asarray(np.divide(sizes, coverage, out=np.full(len(sizes), np.nan), where=coverage > 0))
 
     def apply(self, cohort: Cohort) -> Cohort:
         matrix = cohort.matrix()
