@@ -202,7 +202,7 @@ def test_terms_that_cannot_be_estimated_are_named(learner):
     }
     fit = learner.fit(make_dataset(genes, outcome, columns=columns), 0)
     (text,) = [note.text for note in fit.notes if "could not be estimated" in note.text]
-    assert text.startswith('"months", "flat", "grade" (b), "grade" (c) and "site" could')
+    assert text.startswith("months, flat, grade (b), grade (c) and site could")
     assert_allclose(fit.model.weights[-4:-2], 0, atol=1e-7)
     assert 0 < fit.model.weights[-1] < 6
 

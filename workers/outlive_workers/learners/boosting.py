@@ -10,8 +10,15 @@ from outlive_workers.arrays import Floats
 from outlive_workers.figures.marks import Axis
 from outlive_workers.learners.base import Fit, Learner
 from outlive_workers.learners.data import Dataset
-from outlive_workers.learners.penalised import CVPL_LABEL, TUNED, Part, Problem, limit_note, tuning_words
-from outlive_workers.learners.tuning import InnerFolds, tuning_figure
+from outlive_workers.learners.penalised import (
+    TUNED,
+    Part,
+    Problem,
+    limit_note,
+    loss_figure,
+    tuning_words,
+)
+from outlive_workers.learners.tuning import InnerFolds
 from outlive_workers.options import ADVANCED
 from outlive_workers.stats.penalised.loss import partial_likelihood
 from outlive_workers.stats.penalised.stagewise import Descent, Rule
@@ -71,8 +78,8 @@ class Boosting(Learner):
             if explain:
                 curves = {"": (np.arange(len(curve)) * 1.0, curve)}
                 caption = "Minus the partial log-likelihood within the held-out folds; lower is better."
-                figures["tuning"] = tuning_figure(
-                    "Choice of the number of steps", Axis(label="Steps"), CVPL_LABEL, curves, steps, caption
+                figures["tuning"] = loss_figure(
+                    "the number of steps", Axis(label="Steps"), curves, steps, caption
                 )
         weights = problem.on_data_scale(self.descent(problem, problem.whole).advance_to(steps).coefficients)
         return problem.finish(weights, {"Steps": steps}, notes, figures if explain else None)

@@ -11,15 +11,14 @@ from outlive_workers.figures.marks import Axis
 from outlive_workers.learners.base import Fit, Learner
 from outlive_workers.learners.data import Dataset
 from outlive_workers.learners.penalised import (
-    CVPL_CAPTION,
-    CVPL_LABEL,
     TUNED,
     Part,
     Problem,
     limit_note,
+    loss_figure,
     tuning_words,
 )
-from outlive_workers.learners.tuning import InnerFolds, tuning_figure
+from outlive_workers.learners.tuning import InnerFolds
 from outlive_workers.options import ADVANCED
 from outlive_workers.stats.penalised.lasso_path import largest_gradient, lasso_path
 from outlive_workers.wording import number
@@ -102,9 +101,7 @@ class Lasso(Learner):
                 notes.append(limit_note("the smallest penalty", "Set a smaller penalty, or try ridge."))
             if explain:
                 axis, curves = Axis(label="Penalty", log=True), {"": (grid, curve)}
-                figures["tuning"] = tuning_figure(
-                    "Choice of the penalty", axis, CVPL_LABEL, curves, path[-1], CVPL_CAPTION
-                )
+                figures["tuning"] = loss_figure("the penalty", axis, curves, path[-1])
         else:
             # An active set needs small changes, so even one penalty is approached from above.
             path = np.geomspace(max(largest, self.penalty), self.penalty, PENALTIES)

@@ -1,6 +1,6 @@
 """What ridge, lasso, boosting and TGD share: the prepared data, its inner folds, and the finished model."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 from outlive_workers.arrays import Bools, Floats, Ints
 from outlive_workers.errors import InputError
 from outlive_workers.figures.coefficient_plot import coefficient_plot
-from outlive_workers.figures.marks import Figure
+from outlive_workers.figures.marks import Axis, Figure
 from outlive_workers.learners.base import Fit
 from outlive_workers.learners.data import Dataset, centre
+from outlive_workers.learners.findings import column_names, nothing_selected
 from outlive_workers.learners.linear import Baseline, LinearModel
-from outlive_workers.learners.tuning import assign_folds
+from outlive_workers.learners.tuning import assign_folds, tuning_figure
 from outlive_workers.options import ADVANCED
-from outlive_workers.result import Note, info, warning
+from outlive_workers.result import Note, warning
 from outlive_workers.stats.penalised.bounds import Bounds, new_bounds
 from outlive_workers.stats.penalised.loss import Loss, log_likelihoods, partial_likelihood
 from outlive_workers.stats.penalised.terms import Terms, converge_terms, fit_terms
@@ -137,12 +138,9 @@ class Problem:
 
     def _notes(self, genes: int) -> list[Note]:
         coding = self.centred.all_predictors.coding
-        failed = [
-            f'"{term}"' if level is None else f'"{term}" ({level})'
-            for (term, level), penalty in zip(coding.labels(), self.whole.terms.penalties, strict=True)
-            if penalty
-        ]
-        failed += [f'"{term.name}"' for term in coding.terms if not term.levels()]
+        names = column_names(coding)
+        failed = [names[k] for k in np.flatnonzero(self.whole.terms.penalties)]
+        failed += [term.name for term in coding.terms if not term.levels()]
         notes = []
         if failed:
             text = (
@@ -152,8 +150,7 @@ class Problem:
             )
             notes.append(warning(text))
         if not genes:
-            rest = "the clinical terms alone give the score" if coding.terms else "all patients score alike"
-            notes.append(info(f"No gene was selected, so {rest}."))
+            notes.append(nothing_selected("No gene was selected.", coding))
         return notes
 
 
@@ -167,3 +164,22 @@ def tuning_words(setting: str, given: float | None, choices: str, folds: int) ->
     return (
         f"{setting} was chosen {choices} by the partial likelihood in an inner {folds}-fold cross-validation."
     )
+
+
+def loss_figure(
+    setting: str,
+    x: Axis,
+    curves: Mapping[str, tuple[Floats, Floats]],
+    chosen: float,
+    caption: str = CVPL_CAPTION,
+) -> Figure:
+    """Each curve starts at the simplest model. The losses of overfitted ones would hide the dip."""
+    losses = np.concatenate([values for _, values in curves.values()])
+    losses, limits = losses[np.isfinite(losses)], None
+    if len(losses):
+        best = losses.min()
+        span = max(3 * (losses[0] - best), 0.05)
+        if losses.max() > best + span:
+            limits = (best - span / 10, best + span)
+            caption += " Much higher losses lie above the plot."
+    return tuning_figure(f"Choice of {setting}", x, CVPL_LABEL, curves, chosen, caption, limits)

@@ -11,16 +11,15 @@ from outlive_workers.figures.marks import Axis
 from outlive_workers.learners.base import Fit, Learner
 from outlive_workers.learners.data import Dataset
 from outlive_workers.learners.penalised import (
-    CVPL_CAPTION,
-    CVPL_LABEL,
     TUNED,
     Part,
     Problem,
     limit_note,
+    loss_figure,
     reciprocal,
     tuning_words,
 )
-from outlive_workers.learners.tuning import InnerFolds, tuning_figure
+from outlive_workers.learners.tuning import InnerFolds
 from outlive_workers.options import ADVANCED
 from outlive_workers.result import warning
 from outlive_workers.stats.penalised.ridge_path import Components, ridge_genes, ridge_scores
@@ -115,9 +114,7 @@ class Ridge(Learner):
         figures = {}
         if explain and parts:
             axis, curves = Axis(label="Penalty", log=True), {"": (grid, curve)}
-            figures["tuning"] = tuning_figure(
-                "Choice of the penalty", axis, CVPL_LABEL, curves, penalty, CVPL_CAPTION
-            )
+            figures["tuning"] = loss_figure("the penalty", axis, curves, penalty)
         listed = self.top_genes or GENES_LISTED
         return problem.finish(weights, {"Penalty": penalty}, notes, figures if explain else None, listed)
 

@@ -18,9 +18,10 @@ from outlive_workers.learners.penalised import (
     Part,
     Problem,
     limit_note,
+    loss_figure,
     tuning_words,
 )
-from outlive_workers.learners.tuning import InnerFolds, tuning_figure
+from outlive_workers.learners.tuning import InnerFolds
 from outlive_workers.options import ADVANCED
 from outlive_workers.result import Table, column, warning
 from outlive_workers.stats.penalised.stagewise import Descent, Rule
@@ -173,10 +174,8 @@ class ThresholdGradientDescent(Learner):
             for tau, curve in curves.items()
         }
         axis = Axis(label="Steps × step size", log=log)
-        title = (
-            "Choice of the threshold and the steps" if len(curves) > 1 else "Choice of the number of steps"
-        )
-        return tuning_figure(title, axis, CVPL_LABEL, lines, self.step_size * steps, CVPL_CAPTION)
+        setting = "the threshold and the steps" if len(curves) > 1 else "the number of steps"
+        return loss_figure(setting, axis, lines, self.step_size * steps)
 
 
 def _search_tables(

@@ -59,6 +59,7 @@ def tuning_figure(
     curves: Mapping[str, tuple[Floats, Floats]],
     chosen: float,
     caption: str = "",
+    y_limits: tuple[float, float] | None = None,
 ) -> Figure:
     """Each curve is its x and y under its name in the legend; name a lone curve ""."""
     marks: list[Mark] = []
@@ -72,6 +73,6 @@ def tuning_figure(
     marks.append(Rule(axis="x", value=chosen))
     return Figure(
         title=title,
-        panels=[Panel(marks=marks, x=x, y=Axis(label=y_label))],
+        panels=[Panel(marks=marks, x=x, y=Axis(label=y_label, limits=y_limits))],
         caption=f"{caption} The dashed line marks the chosen value.".strip(),
     )

@@ -17,7 +17,7 @@ from outlive_workers.stats.vector_math import add_scaled, dot
 
 # Renewing costs as much as computing this share of the genes one by one.
 RENEWAL_COST = 0.25
-_LISTED, _WASTED, _BEST, _FOUND = range(4)
+_LISTED, _COMPUTED, _CALLS, _BEST = range(4)
 
 
 class Bounds(NamedTuple):
@@ -61,7 +61,8 @@ def _renew(bounds: Bounds, residual: Floats) -> None:
         bounds.at_anchor[j] = size = abs(products[j]) * bounds.scales[j]
         if size > largest:
             best, largest = j, size
-    bounds.floor[0], bounds.counts[_WASTED], bounds.counts[_BEST] = np.inf, 0, best
+    bounds.floor[0], bounds.counts[_BEST] = np.inf, best
+    bounds.counts[_COMPUTED] = bounds.counts[_CALLS] = 0
 
 
 @inner()
@@ -98,7 +99,8 @@ def leaders(bounds: Bounds, residual: Floats, share: float, least: float) -> int
     """
     counts, genes, gradients = bounds.counts, bounds.genes, bounds.gradients
     candidates = _candidates(bounds, residual, share, least)
-    if counts[_WASTED] + candidates - counts[_FOUND] > RENEWAL_COST * len(gradients):
+    # Renew once a call costs clearly more than the average since the last renewal, that one included.
+    if candidates * max(counts[_CALLS], 1) > 1.25 * (RENEWAL_COST * len(gradients) + counts[_COMPUTED]):
         _renew(bounds, residual)
         candidates = _candidates(bounds, residual, share, least)
     largest = 0.0
@@ -111,6 +113,6 @@ def leaders(bounds: Bounds, residual: Floats, share: float, least: float) -> int
         if abs(gradients[k]) > least and abs(gradients[k]) >= share * largest:
             genes[found], gradients[found] = genes[k], gradients[k]
             found += 1
-    counts[_WASTED] += candidates - found
-    counts[_FOUND] = found
+    counts[_COMPUTED] += candidates
+    counts[_CALLS] += 1
     return found

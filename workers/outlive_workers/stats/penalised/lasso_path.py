@@ -156,7 +156,7 @@ def lasso_path(
         for _ in range(MOST_ITERATIONS):
             point = evaluate(loss, scores)
             # A new factor costs about as much as this many iterations.
-            if age > 10 + size / 4 and 0 < size <= room:
+            if age > 10 + size / 2 and 0 < size <= room:
                 _refactor(active, size, loss, point, columns)
                 factored_at, age, previous = point, 0.0, np.inf
             error = _update_gradient(active, size, columns, point.residual, l1)
