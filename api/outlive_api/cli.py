@@ -19,6 +19,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they print local variables, which hold keys
 )
 
+_CLUSTER, _UPKEEP = "The roles of a cluster", "Upkeep"
+
 Host = Annotated[str | None, typer.Option(help="The address to listen on.", show_default="127.0.0.1")]
 Port = Annotated[int | None, typer.Option(show_default="8000")]
 DataDir = Annotated[
@@ -54,6 +56,128 @@ def serve(host: Host = None, port: Port = None, data_dir: DataDir = None, cpus: 
             serving.run_api(service, listener)
 
 
+@app.command(rich_help_panel=_CLUSTER)
+def make_secrets(
+    folder: Path, database_host: Annotated[str, typer.Option(help="Where Postgres will be.")] = "postgres"
+) -> None:
+    """Write the master key, database password and Ray credentials of a new cluster."""
+    from outlive_api.secret_files import write_secrets
+
+    write_secrets(folder, database_host)
+    print(f"Wrote {folder}. Back up its master.key: without it no stored data can be read.")
+
+
+@app.command(rich_help_panel=_CLUSTER)
+def migrate(data_dir: DataDir = None) -> None:
+    """Create or upgrade the database's schema, and check the master key against it."""
+    from outlive_api.service import open_service
+
+    open_service(_settings(data_dir=data_dir), upgrade=True)
+    print("The database is up to date.")
+
+
+@app.command(rich_help_panel=_CLUSTER)
+def api(host: Host = None, port: Port = None) -> None:
+    """Serve HTTP, and leave the tasks to a dispatcher."""
+    from outlive_api.service import open_service
+    from outlive_api.serving import run_api
+
+    settings = _settings(host=host, port=port)
+    exit_on_signal()
+    with listen(settings) as listener:
+        run_api(open_service(settings), listener)
+
+
+@app.command(rich_help_panel=_CLUSTER)
+def head() -> None:
+    """Run Ray's head node, which coordinates studies and runs quick tasks."""
+    from outlive_api.roles import run_node
+
+    run_node(_settings(), is_head=True)
+
+
+@app.command(rich_help_panel=_CLUSTER)
+def worker(cpus: Cpus = None) -> None:
+    """Run a compute node that joins the head."""
+    from outlive_api.roles import run_node
+
+    run_node(_settings(cpus=cpus), is_head=False)
+
+
+@app.command(rich_help_panel=_CLUSTER)
+def dispatcher() -> None:
+    """Take tasks from the database and run them on the cluster."""
+    from outlive_api.roles import run_dispatcher
+
+    run_dispatcher(_settings())
+
+
+@app.command(rich_help_panel=_UPKEEP)
+def backup(file: Path, data_dir: DataDir = None) -> None:
+    """Write everything stored, still encrypted, to one file. The server may be running."""
+    from outlive_api.database.copy import write_backup
+    from outlive_api.service import open_service
+
+    write_backup(open_service(_settings(data_dir=data_dir)).database, file)
+    print(f"Wrote {file}. It opens only with today's master key, which it does not hold.")
+
+
+@app.command(rich_help_panel=_UPKEEP)
+def restore(
+    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)], data_dir: DataDir = None
+) -> None:
+    """Fill an empty database from a backup."""
+    from outlive_api.database.connection import Database
+    from outlive_api.database.copy import copy_database, open_backup
+    from outlive_api.vault.keys import Vault
+
+    settings = _settings(data_dir=data_dir)
+    with open_backup(file) as source:
+        Vault(settings.key_file).adopt(source)
+        copy_database(source, Database(settings.url))
+    print("Restored.")
+
+
+@app.command(rich_help_panel=_UPKEEP)
+def move_to_postgres(data_dir: DataDir = None) -> None:
+    """Copy a stopped SQLite installation into the empty database of OUTLIVE_DATABASE_URL."""
+    from outlive_api.database.connection import Database
+    from outlive_api.database.copy import copy_database
+    from outlive_api.service import open_service
+
+    settings = _settings(data_dir=data_dir)
+    if not settings.database_url:
+        raise SetupError("OUTLIVE_DATABASE_URL must name the Postgres database to move to.")
+    old = settings.model_copy(update={"database_url": None})
+    copy_database(open_service(old).database, Database(settings.url))
+    print(f"Moved. Keep OUTLIVE_DATABASE_URL set, and set OUTLIVE_MASTER_KEY_FILE={old.key_file}.")
+
+
+@app.command(rich_help_panel=_UPKEEP)
+def rotate_key(
+    new_key_file: Annotated[Path, typer.Argument(help="A new key is written there unless the file exists.")],
+    data_dir: DataDir = None,
+) -> None:
+    """Put the projects' keys under another master key."""
+    from outlive_api.service import open_service
+    from outlive_api.vault.keys import Vault, create_key_file
+
+    service = open_service(_settings(data_dir=data_dir))
+    create_key_file(new_key_file)
+    service.vault.hand_over(service.database, Vault(new_key_file))
+    print(f"Rotated. Restart Outlive with OUTLIVE_MASTER_KEY_FILE={new_key_file.resolve()}.")
+    print("Keep the old key for as long as you keep backups that were made with it.")
+
+
+@app.command(rich_help_panel=_UPKEEP)
+def reset_link(email: str, data_dir: DataDir = None) -> None:
+    """Print a link that sets an account's password, for an administrator who has lost theirs."""
+    from outlive_api.accounts.service import reset_link_for
+    from outlive_api.service import open_service
+
+    print(reset_link_for(open_service(_settings(data_dir=data_dir)), email).path)
+
+
 @app.command()
 def openapi() -> None:
     """Print the OpenAPI schema."""
@@ -65,10 +189,14 @@ def openapi() -> None:
 def main() -> None:
     # Before NumPy loads. The cores belong to the workers.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from sqlalchemy.exc import DBAPIError
+
     from outlive_api.monitoring import configure_logging
 
     configure_logging()
     try:
         app()
-    except SetupError as error:
+    except (SetupError, OSError) as error:
         sys.exit(f"outlive: {error}")
+    except DBAPIError as error:
+        sys.exit(f"outlive: The database cannot be used: {error.orig}")

@@ -6,9 +6,8 @@ import secrets
 
 from outlive_api.settings import SetupError
 
-_PLACEHOLDER = re.compile(
-    rb"change.?(me|this)|replace.?me|placeholder|example|password|secret", re.IGNORECASE
-)
+_PLACEHOLDER = re.compile(rb"change.?(me|this)|replace.?me|placeholder|^(example|password|secret)$", re.I)
+_ADVICE = "Make one with `openssl rand -hex 32`."
 
 
 def new_secret() -> str:
@@ -20,6 +19,12 @@ def digest(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def check_secret(what: str, value: bytes, shortest: int = 30) -> None:
-    if len(value) < shortest or len(set(value)) < 8 or _PLACEHOLDER.search(value):
-        raise SetupError(f"{what} is too short or a placeholder. Make one with `openssl rand -hex 32`.")
+def refuse_placeholder(what: str, value: bytes) -> None:
+    if _PLACEHOLDER.search(value):
+        raise SetupError(f"{what} is a placeholder. {_ADVICE}")
+
+
+def check_secret(what: str, value: bytes) -> None:
+    refuse_placeholder(what, value)
+    if len(value) < 30 or len(set(value)) < 8:
+        raise SetupError(f"{what} is too short or too plain. {_ADVICE}")

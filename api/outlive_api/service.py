@@ -11,6 +11,7 @@ from outlive_api.database.connection import Database
 from outlive_api.database.migrate import migrate, revisions
 from outlive_api.database.signals import Signals
 from outlive_api.database.tables import Installation
+from outlive_api.secret_values import refuse_placeholder
 from outlive_api.settings import Settings, SetupError
 from outlive_api.vault.keys import Vault, create_key_file
 
@@ -29,6 +30,8 @@ def open_service(settings: Settings, *, upgrade: bool = False, make_key: bool = 
     """Refuses a database with another schema or another key."""
     key_file = settings.key_file
     database = Database(settings.url)
+    if password := database.engine.url.password:
+        refuse_placeholder("The database's password", password.encode())
     if upgrade:
         migrate(database)
     elif (database.path and not database.path.exists()) or len(set(revisions(database))) > 1:

@@ -46,8 +46,8 @@ def run_api(service: Service, listener: socket.socket) -> None:
 
 @contextmanager
 def dispatching(service: Service) -> Iterator[None]:
-    """The dispatcher, in a thread of the server."""
-    # A killed server's sign of life must not make this one look ready.
+    """The dispatcher, in a thread. If it fails, the process stops."""
+    # A killed predecessor's sign of life must not make the service look ready.
     with service.database.write() as session:
         session.execute(delete(DispatcherBeat))
     dispatcher, faults = Dispatcher(service), []
@@ -67,4 +67,4 @@ def dispatching(service: Service) -> Iterator[None]:
         dispatcher.close()
         thread.join(10)
         if faults:
-            raise SetupError(f"The dispatcher stopped, and so did the server: {faults[0]}")
+            raise SetupError(f"The dispatcher stopped: {faults[0]}")

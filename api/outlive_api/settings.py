@@ -40,6 +40,12 @@ class Settings(BaseSettings):
     database_url: str | None = Field(None, repr=False)
     master_key_file: Path | None = None
 
+    # Only for the roles of a cluster.
+    head_host: str = "head"
+    head_port: int = Field(6379, ge=1, le=65535)
+    node_address: str | None = None
+    cluster_secrets: Path | None = None
+
     cpus: PositiveInt = Field(default_factory=_usable_cores)
     max_studies: PositiveInt = 4
     max_studies_per_user: PositiveInt = 2

@@ -66,13 +66,15 @@ class Server:
     """`outlive serve`, with settings by their names: Server(folder, cpus=1)."""
 
     def __init__(self, folder, command=(OUTLIVE, "serve"), env=None, probe="ready", **settings):
-        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "tmp").mkdir(parents=True, exist_ok=True)
         self.folder = folder
         self.log = folder / "server.log"
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self._command, self._probe = list(command), probe
         self.env = environment(folder, port=self.port, **{"cpus": 2, **settings}) | (env or {})
+        self.env["TMPDIR"] = str(folder / "tmp")
+        self.database_url = settings.get("database_url") or f"sqlite:///{folder / 'data' / 'outlive.db'}"
 
     def start(self):
         self.process = Process(self._command, self.log, self.env, cwd=self.folder)

@@ -13,7 +13,7 @@ from outlive_api.audit.log import record_account
 from outlive_api.database.tables import Member, Ticket, Token, User, now
 from outlive_api.secret_values import digest, new_secret
 from outlive_api.service import Service
-from outlive_api.settings import is_loopback
+from outlive_api.settings import SetupError, is_loopback
 from outlive_api.web.problems import Problem
 
 SESSION_LIFE = timedelta(days=7)
@@ -100,6 +100,14 @@ def issue_ticket(session: Session, ticket: Ticket) -> OneTimeLink:
     # In the fragment, which browsers do not send, so that no proxy logs it.
     path = f"/{'reset' if ticket.user_id else 'register'}#code={code}"
     return OneTimeLink(email=ticket.email, code=code, path=path, expires_at=ticket.expires_at)
+
+
+def reset_link_for(service: Service, email: str) -> OneTimeLink:
+    with service.database.write() as session:
+        if not (user := session.scalar(select(User).where(User.email == email.strip().lower()))):
+            raise SetupError(f"There is no account for {email}.")
+        record_account(session, user.id, "command line", "reset_link_issued", user.email)
+        return issue_ticket(session, Ticket(email=user.email, user_id=user.id))
 
 
 def find_ticket(session: Session, code: str, *, resets: bool) -> Ticket:

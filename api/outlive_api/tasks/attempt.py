@@ -169,7 +169,13 @@ def _record(session: Session, key: ProjectKey, task: Task) -> TaskRecord:
         .where(used.task_id == task.id, used.kind == "cohort")
         .group_by(used.input_id)
     )
+    cohorts = (
+        select(Item)
+        .join(used, used.input_id == Item.id)
+        .where(used.task_id == task.id, used.kind == "cohort")
+    )
     return TaskRecord(
+        cohort_names={item.id: key.open(item, "name") for item in session.scalars(cohorts)},
         name=key.open(task, "name"),
         styles=key.open(task, "styles") or {},
         models_tried=dict(session.execute(tried).all()),

@@ -19,9 +19,10 @@ os.environ.update(
     RAY_AUTH_MODE="token",
     # Under `uv run`, Ray would copy the working directory, data files included.
     RAY_ENABLE_UV_RUN_RUNTIME_ENV="0",
+    # Despite its name, this keeps Linux on loopback unless a node is given its address. Otherwise Ray
+    # finds one by connecting a socket to a public DNS server.
+    RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0",
 )
-# Despite its name, 0 keeps Linux on loopback. Only the commands that join a cluster set it to 1.
-os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
 
 import ray as ray
 from ray._private.node import Node
