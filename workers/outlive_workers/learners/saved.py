@@ -11,6 +11,7 @@ from pydantic import (
     PlainSerializer,
     PlainValidator,
     SerializeAsAny,
+    TypeAdapter,
     field_validator,
     model_validator,
 )
@@ -20,6 +21,7 @@ from outlive_workers import VERSION
 from outlive_workers.arrays import FloatsField, IntsField, Plain
 from outlive_workers.cohort.coding import Variable
 from outlive_workers.cohort.cohort import Organism, TimeUnit
+from outlive_workers.cohort.steps.apply import Step
 from outlive_workers.errors import InputError
 from outlive_workers.learners.base import Model
 from outlive_workers.storage import Source, check_version
@@ -27,6 +29,8 @@ from outlive_workers.storage import Source, check_version
 FORMAT = "outlive-model"
 FORMAT_VERSION = 1
 MOST_GENES_ON_CARD = 500
+
+_STEPS = TypeAdapter(list[Step])
 
 
 def _packed(dtype: str) -> tuple[PlainValidator, PlainSerializer]:
@@ -270,7 +274,12 @@ def read_model(content: bytes) -> SavedModel:
     try:
         saved = SavedModel.model_validate(document.get("content"))
         saved.card()
-        usable = np.isfinite(saved.model.scores(saved.average_patient())).all()
+        _STEPS.validate_python(saved.history)
+        x = saved.average_patient()
+        curve = saved.model.survival(x, np.array([0, 1e300]))
+        usable = bool(np.isfinite(saved.model.scores(x)).all()) and (
+            curve is None or 0 <= curve.min() <= curve.max() <= 1
+        )
     except (ValueError, LookupError, TypeError):
         usable = False
     if not usable:

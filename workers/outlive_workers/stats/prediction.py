@@ -9,6 +9,8 @@ from outlive_workers.stats.concordance import Concordance, concordance
 from outlive_workers.stats.outcomes import Survival
 from outlive_workers.stats.risk_sets import risk_sets
 
+BLOCK_ROWS = 4096
+
 
 @dataclass(frozen=True)
 class Censoring:
@@ -21,7 +23,8 @@ class Censoring:
     def of(cls, outcome: Survival) -> "Censoring":
         sets = risk_sets(outcome)
         censored = sets.sum_ending() - sets.events
-        return cls(sets.times, np.cumprod(1 - censored / np.maximum(sets.at_risk - sets.events, 1)))
+        hazard = censored / np.maximum(sets.at_risk - sets.events, 1)
+        return cls(sets.times, np.cumprod(1 - hazard, dtype=np.float64))
 
     def weights(self, times: Floats) -> Floats:
         """1 / G just before each time; NaN once nobody is left uncensored."""
@@ -69,14 +72,17 @@ def dynamic_rocs(outcome: Survival, scores: Floats, censoring: Censoring, times:
 
 def brier(outcome: Survival, survival: Floats, censoring: Censoring, times: Floats) -> Floats:
     """Per time. `survival` is rows x times, or one row for everybody. One censored at t survives t."""
-    weights = censoring.weights(outcome.time)
-    scores = np.empty(len(times))
-    for k, (t, weight_at_t) in enumerate(zip(times, censoring.weights(times), strict=True)):
-        died = outcome.event & (outcome.time <= t)
-        alive = ~died & (outcome.time >= t)
-        predicted = survival[:, k]
-        scores[k] = np.mean(died * weights * predicted**2 + alive * weight_at_t * (1 - predicted) ** 2)
-    return scores
+    survival = np.broadcast_to(survival, (len(outcome), len(times)))
+    weights, weights_at_times = censoring.weights(outcome.time), censoring.weights(times)
+    total = np.zeros(len(times))
+    for start in range(0, len(outcome), BLOCK_ROWS):
+        rows = slice(start, start + BLOCK_ROWS)
+        time, predicted = outcome.time[rows, None], survival[rows]
+        died = outcome.event[rows, None] & (time <= times)
+        alive = ~died & (time >= times)
+        total += weights[rows] @ (died * predicted**2)
+        total += weights_at_times * (alive * (1 - predicted) ** 2).sum(axis=0)
+    return total / len(outcome)
 
 
 def mean_over(grid: Floats, values: Floats) -> float:

@@ -39,7 +39,8 @@ class Contender:
     key: str  # its name in tables
     title: str
     learner: Learner
-    uses_terms: bool = True
+    # The only terms that it may see; None for all.
+    terms: tuple[tuple[str, ...], ...] | None = None
     # Per (repeat, fold), the only genes that it may see.
     genes: Mapping[tuple[int, int], Ints] | None = None
     # Whether it is also fitted to all the rows, and whether it is run on the permuted data.
@@ -60,8 +61,6 @@ class Study:
     yardstick: Yardstick
     seed: int
     permutations: int = 0
-    # Whether final fits make their own tables and figures.
-    explain: bool = True
 
 
 class Unit(NamedTuple):
@@ -108,7 +107,7 @@ def run_study(
     splits = study.folds.splits if study.folds else []
     numbered = list(enumerate(study.contenders))
     for contender in study.contenders:
-        contender.learner.check(study.data if contender.uses_terms else _without_terms(study.data))
+        contender.learner.check(_with_terms(study.data, contender.terms))
     # The final fits take longest, so they start first.
     units = [Unit(0, 0, FINAL, k) for k, contender in numbered if contender.final]
     units += [Unit(0, *split, k) for split in splits for k, _ in numbered]
@@ -147,7 +146,7 @@ def _run_unit(work: _Work, unit: Unit) -> Final | HeldOut | float:
     study, contender = work.study, work.study.contenders[unit.contender]
     data = _view(study.data, contender, unit)
     if unit.fold == FINAL:
-        fit, refusal = _fit(contender.learner, data, study.seed, study.explain)
+        fit, refusal = _fit(contender.learner, data, study.seed, explain=True)
         return describe_fit(fit, data, refusal)
     assert study.folds is not None
     if unit.permutation:
@@ -175,13 +174,15 @@ def _run_unit(work: _Work, unit: Unit) -> Final | HeldOut | float:
     )
 
 
-def _without_terms(data: Dataset) -> Dataset:
-    return replace(data, clinical={}, terms=())
+def _with_terms(data: Dataset, terms: tuple[tuple[str, ...], ...] | None) -> Dataset:
+    if terms is None:
+        return data
+    return replace(data, clinical={name: data.clinical[name] for term in terms for name in term}, terms=terms)
 
 
 def _view(data: Dataset, contender: Contender, unit: Unit) -> Dataset:
     """The predictors that this contender may see."""
-    data = data if contender.uses_terms else _without_terms(data)
+    data = _with_terms(data, contender.terms)
     if contender.learner.uses_genes and contender.genes is None:
         return data
     genes = np.empty(0, np.int64) if contender.genes is None else contender.genes[unit.repeat, unit.fold]
@@ -204,7 +205,7 @@ def _fit(learner: Learner, data: Dataset, seed: int, explain: bool) -> tuple[Fit
 
 def _empty_fit(data: Dataset) -> Fit:
     outcome, nothing = data.outcome, np.empty(0, np.int64)
-    bare = _without_terms(data).with_genes(nothing)
+    bare = _with_terms(data, ()).with_genes(nothing)
     baseline, intercept = None, 0.0
     if isinstance(outcome, Numbers):
         intercept = float(outcome.values.mean())

@@ -77,6 +77,8 @@ class Yardstick:
     # Ascending. They hold the horizon, the grid and any other times of interest.
     times: Floats = field(default_factory=lambda: np.empty(0))
     grid: Floats = field(default_factory=lambda: np.empty(0))
+    # The positions of the horizon and of those other times.
+    of_interest: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     # None where such weights would be wrong.
     censoring: Censoring | None = None
     # The Kaplan-Meier curve at `times`; None where the rows say nothing of absolute risk.
@@ -111,7 +113,9 @@ class Yardstick:
             return cls(horizon, notes=(info(text),))
         points = np.unique(grid if grid else horizon * (np.arange(1, GRID_POINTS + 1) / GRID_POINTS))
         times = np.unique([*points, *at, horizon])
-        yardstick = cls(horizon, times, points, Censoring.of(outcome))
+        yardstick = cls(
+            horizon, times, points, np.searchsorted(times, np.unique([*at, horizon])), Censoring.of(outcome)
+        )
         if sampled_by_outcome:
             text = (
                 "The patients were sampled by their outcome, so the share with an event is not a risk. There "
@@ -136,18 +140,22 @@ class Yardstick:
     def predict(self, model: Model, x: Floats, time_scale: float = 1.0) -> Predictions:
         """`time_scale` turns these times into the model's unit."""
         scores = model.scores(x)
-        at_horizon = (
-            None if np.isnan(self.horizon) else model.survival(x, np.array([self.horizon * time_scale]))
-        )
-        if at_horizon is None:
+        times = in_unit(np.append(self.times, self.horizon), time_scale)
+        curves = None if np.isnan(self.horizon) else model.survival(x, times)
+        if curves is None:
             return Predictions(scores)
-        log_hazard = scores
-        if model.coefficients() is None:
-            log_hazard = np.log(-np.log(np.clip(at_horizon[:, 0], 0.001, 0.999)))
-        survival = None if self.null is None else model.survival(x, self.times * time_scale)
-        return Predictions(scores, survival, log_hazard)
+        log_hazard = scores if model.coefficients() is not None else log_cumulative_hazard(curves[:, -1])
+        return Predictions(scores, None if self.null is None else curves[:, :-1], log_hazard)
 
-    def measure(self, outcome: Outcome, predictions: Predictions, strata: Ints | None = None) -> Measures:
+    def measure(
+        self,
+        outcome: Outcome,
+        predictions: Predictions,
+        strata: Ints | None = None,
+        *,
+        whole_auc: bool = True,
+    ) -> Measures:
+        """Without `whole_auc` the AUC is taken only at the times of interest, which is quicker."""
         scores, n = predictions.scores, len(outcome)
         values = {"c_index": concordance(outcome, scores, strata=strata).c}
         if isinstance(outcome, Classes):
@@ -167,16 +175,29 @@ class Yardstick:
         if self.censoring is None:
             return Measures(values)
         values["uno_c"] = uno(outcome, scores, self.censoring, self.horizon, strata).c
-        curves = {
-            "auc": np.array([r.area for r in dynamic_rocs(outcome, scores, self.censoring, self.times)])
-        }
+        taken = slice(None) if whole_auc else self.of_interest
+        curves = {"auc": np.full(len(self.times), np.nan)}
+        curves["auc"][taken] = [
+            r.area for r in dynamic_rocs(outcome, scores, self.censoring, self.times[taken])
+        ]
         if self.null is not None and predictions.survival is not None:
             for name, survival in (("brier", predictions.survival), ("brier_null", self.null[None, :])):
                 curves[name] = brier(outcome, survival, self.censoring, self.times)
-                on_grid = curves[name][np.searchsorted(self.times, self.grid)]
-                values[f"integrated_{name}"] = mean_over(self.grid, on_grid)
+                if len(self.grid):
+                    on_grid = curves[name][np.searchsorted(self.times, self.grid)]
+                    values[f"integrated_{name}"] = mean_over(self.grid, on_grid)
         values |= {name: float(curve[self.at_horizon]) for name, curve in curves.items()}
         return Measures(values, {name: n for name in values if "brier" in name}, curves)
+
+
+def in_unit(times: Floats, factor: float) -> Floats:
+    """Converted and rounded, so that 60 months are exactly 5 years and an event then is not after them."""
+    return times if factor == 1 else np.round(times * factor, 10)
+
+
+def log_cumulative_hazard(survival: Floats) -> Floats:
+    """Stands in for a linear predictor. A certain prediction would make it infinite."""
+    return np.asarray(np.log(-np.log(np.clip(survival, 0.001, 0.999))))
 
 
 def usual_horizon(outcome: Survival, unit: TimeUnit | None) -> float:

@@ -153,6 +153,7 @@ class Performance:
             notes.append(warning(f"{self.title}: the table of folds has {more:,} more such warnings."))
         flat = sum(len(fold.scores) > 1 and not np.ptp(fold.scores) for fold in held_out)
         empty = sum(not len(fold.selected) for fold in held_out) * self.findings.contender.learner.uses_genes
+        empty *= bool(self.study.data.gene_names)
         if empty or flat:
             what = f"selected no gene in {empty:,}" if empty else f"gave everybody one score in {flat:,}"
             tied = " Equal scores count as a C of 0.5." if flat else ""

@@ -56,7 +56,7 @@ def _shorten(genes: Floats, score: Floats) -> Floats:
     if n <= RANK:
         return genes
     if count <= RANK:
-        return np.linalg.qr(genes, mode="r")
+        return np.asarray(np.linalg.qr(genes, mode="r"))
     basis = np.linalg.qr(np.column_stack([score, np.random.default_rng(0).standard_normal((n, RANK - 1))]))[0]
     basis[:, 1:] *= np.sqrt((n - 1) / (RANK - 1))
     return np.asarray(basis.T @ genes)

@@ -1,6 +1,6 @@
 """Scores new rows with a frozen model, and flags what makes a score doubtful."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -16,6 +16,7 @@ from outlive_workers.wording import listed, number
 # Among more genes than this, a few always fall a little outside the training range.
 MOST_GENES_HELD_TO_RANGE = 50
 MOST_NAMES_IN_FLAG = 20
+SAMPLED_TEXT = "The training patients were sampled by outcome, so these are not real survival probabilities."
 
 
 class Flag(Plain):
@@ -36,10 +37,6 @@ class Scored:
     missing: Bools
     unseen: Bools
     outside: Bools
-
-    @property
-    def flagged(self) -> Bools:
-        return np.asarray((self.missing | self.unseen | self.outside).any(axis=1) | np.isnan(self.scores))
 
     @property
     def clinically_complete(self) -> Bools:
@@ -83,10 +80,26 @@ class Scored:
             )
         return flags
 
+    def flag_texts(self, ignored: Bools) -> list[str]:
+        """Per row. The `ignored` genes are missing for everybody, and reported once elsewhere."""
+        own = replace(
+            self, missing=self.missing & ~np.append([False] * len(self.saved.variables), ignored).astype(bool)
+        )
+        texts = [""] * len(self.scores)
+        # Rows with the same flags share one text, so a million rows cost no more than their patterns.
+        masks = np.column_stack([own.missing, own.unseen, own.outside, np.isnan(own.scores)])
+        known: dict[bytes, str] = {}
+        for row in np.flatnonzero(masks.any(axis=1)).tolist():
+            pattern = np.packbits(masks[row]).tobytes()
+            if pattern not in known:
+                known[pattern] = " ".join(flag.text for flag in own.flags(row))
+            texts[row] = known[pattern]
+        return texts
+
 
 def unsupported(saved: SavedModel, times: Floats) -> Bools:
     # The margin forgives the rounding of a conversion of units.
-    return np.asarray(times > (saved.target.last_time or 0) * (1 + 1e-12))
+    return np.asarray(times > (saved.target.last_time or 0) * (1 + 1e-9))
 
 
 def unsupported_text(saved: SavedModel) -> str:

@@ -15,7 +15,8 @@ from outlive_workers.errors import InputError
 from outlive_workers.learners.saved import SavedModel
 from outlive_workers.options import Options
 from outlive_workers.validation.matching import Matched, match
-from outlive_workers.validation.scored import Flag, score_rows, unsupported, unsupported_text
+from outlive_workers.validation.metrics import in_unit
+from outlive_workers.validation.scored import SAMPLED_TEXT, Flag, score_rows, unsupported, unsupported_text
 
 MOST_SAMPLES = 1000
 MOST_VALUES = 5_000_000
@@ -66,7 +67,7 @@ def score_samples(saved: SavedModel, request: ScoreRequest) -> ScoreResponse:
     if request.time_unit and len(times):
         if saved.target.unit is None:
             raise InputError("The model has no time unit. Leave the unit out, and give times as in training.")
-        times *= time_factor(request.time_unit, saved.target.unit)
+        times = in_unit(times, time_factor(request.time_unit, saved.target.unit))
     scored = score_rows(saved, _read(saved, request))
     survival, groups, calls = scored.survival(times), scored.groups(request.risk_groups), scored.calls()
     common = _time_flags(saved, times)
@@ -107,8 +108,7 @@ def _time_flags(saved: SavedModel, times: Floats) -> list[Flag]:
     if unsupported(saved, times).any():
         flags.append(Flag(kind="unsupported_time", text=unsupported_text(saved)))
     if saved.training and saved.training.sampled_by_outcome:
-        text = "The training patients were sampled by outcome, so these are not real survival probabilities."
-        flags.append(Flag(kind="sampled_by_outcome", text=text))
+        flags.append(Flag(kind="sampled_by_outcome", text=SAMPLED_TEXT))
     return flags
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from outlive_workers.analyses.context import Context
 from outlive_workers.analyses.inputs import EndpointParams, select_from
@@ -12,7 +12,7 @@ from outlive_workers.analyses.selection import Selection
 from outlive_workers.errors import InputError
 from outlive_workers.learners.base import Learner
 from outlive_workers.learners.data import Dataset
-from outlive_workers.learners.registry import LEARNERS
+from outlive_workers.learners.registry import LEARNERS, AnyLearner
 from outlive_workers.options import ADVANCED, VariableName
 from outlive_workers.stats.outcomes import Classes, Numbers, Survival
 from outlive_workers.validation.engine import Contender
@@ -32,6 +32,15 @@ Terms = Annotated[
         description="Predictors beside the genes, such as age and stage. They are not shrunk.",
     ),
 ]
+
+
+def _uses_genes(learner: Learner) -> Learner:
+    if not learner.uses_genes:
+        raise ValueError(f"{learner.title} uses no genes; choose a learner that does")
+    return learner
+
+
+GeneLearner = Annotated[AnyLearner, AfterValidator(_uses_genes), Field(title="Learner")]
 Horizon = Annotated[
     float | None,
     Field(
@@ -49,10 +58,13 @@ def load_training(
     terms: Sequence[str],
     learners: Sequence[Learner],
     validation: Validation | None,
+    *,
+    needs_genes: bool = False,
 ) -> tuple[Selection, Dataset]:
     """No learners stands for the default one."""
     cohort, terms = context.cohort(params.cohort), list(dict.fromkeys(terms))
-    genes = cohort.expression is not None and (not learners or any(one.uses_genes for one in learners))
+    wanted = not learners or any(one.uses_genes for one in learners)
+    genes = needs_genes or (wanted and cohort.expression is not None)
     selection = select_from(
         cohort, params, terms, also=validation.columns if validation else (), needs_genes=genes
     )

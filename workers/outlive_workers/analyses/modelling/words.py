@@ -59,11 +59,11 @@ def yardstick_methods(yardstick: Yardstick, selection: Selection, calibrated: bo
         "distribution of all evaluated patients. "
     )
     if yardstick.null is not None and calibrated:
-        first, last = (selection.duration(time) for time in yardstick.grid[[0, -1]])
-        text += (
-            "The Brier score was set against that of the Kaplan-Meier curve, and integrated over "
-            f"{len(yardstick.grid)} times from {first} to {last}. "
-        )
+        text += "The Brier score was set against that of the Kaplan-Meier curve"
+        if len(yardstick.grid):
+            first, last = (selection.duration(time) for time in yardstick.grid[[0, -1]])
+            text += f", and integrated over {len(yardstick.grid)} times from {first} to {last}"
+        text += ". "
     return text
 
 

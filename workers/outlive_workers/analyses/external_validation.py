@@ -1,0 +1,280 @@
+"""A saved model in new cohorts, with nothing refitted."""
+
+from dataclasses import replace
+
+import numpy as np
+from pydantic import Field
+
+from outlive_workers.analyses.base import Analysis
+from outlive_workers.analyses.context import Context
+from outlive_workers.analyses.inputs import OutcomeParams, select_from
+from outlive_workers.analyses.modelling import applying
+from outlive_workers.analyses.modelling.aliases import load_aliases
+from outlive_workers.analyses.modelling.applying import Applied, Matching
+from outlive_workers.analyses.modelling.evaluation import Entry, Judging, Times, judge
+from outlive_workers.analyses.modelling.training import Horizon
+from outlive_workers.analyses.selection import Selection
+from outlive_workers.cohort.cohort import Cohort, TimeUnit, time_factor
+from outlive_workers.cohort.column import level_key
+from outlive_workers.errors import InputError
+from outlive_workers.learners.saved import SavedModel, parse_model
+from outlive_workers.options import ADVANCED, CohortId, ColumnName, EndpointName, ModelId, Options
+from outlive_workers.result import Note, Result, info, warning
+from outlive_workers.stats.outcomes import Numbers
+from outlive_workers.validation.external import Case
+from outlive_workers.validation.metrics import Yardstick, in_unit, usual_horizon
+from outlive_workers.validation.risk_groups import quantile_cuts
+from outlive_workers.validation.scored import unsupported, unsupported_text
+from outlive_workers.wording import counted, listed
+
+
+class _Subjects(Options):
+    model: ModelId = Field(title="Model")
+    cohorts: list[CohortId] = Field(min_length=1, max_length=50, title="Cohorts")
+    endpoint: EndpointName | None = Field(
+        None, title="Endpoint", description="By default the one named like the model's, or else the first."
+    )
+    horizon: Horizon = None
+
+
+class Params(Judging, Matching, _Subjects):
+    time_unit: TimeUnit | None = Field(
+        None,
+        title="Unit of the times",
+        description="Of the horizon, the other times and the results. By default the model's.",
+        json_schema_extra=ADVANCED,
+    )
+    same_unit: bool = Field(
+        False,
+        title="Times are in the model's unit",
+        description="Says so where the model or a cohort states no unit.",
+        json_schema_extra=ADVANCED,
+    )
+    grid: Times = Field(
+        [],
+        max_length=200,
+        title="Times of the integrated Brier score",
+        description="By default 20 times, evenly up to the horizon.",
+        json_schema_extra=ADVANCED,
+    )
+    outcome: ColumnName | None = Field(
+        None,
+        title="Outcome column",
+        description="For a model of a number or of two classes. By default the one named as in training.",
+        json_schema_extra=ADVANCED,
+    )
+    keep_training_patients: bool = Field(
+        False,
+        title="Keep the model's training patients",
+        description="They are otherwise left out, as they make every figure optimistic.",
+        json_schema_extra=ADVANCED,
+    )
+
+
+def run(params: Params, context: Context) -> Result:
+    saved, aliases = context.load(params.model, parse_model), load_aliases(params.aliases, context)
+    ids = list(dict.fromkeys(params.cohorts))
+    cohorts = _named_apart([context.cohort(cohort_id) for cohort_id in ids])
+    applied = [applying.apply_model(saved, cohort, params, aliases) for cohort in cohorts]
+    notes = [note for one in applied for note in one.notes]
+    unit, horizon = None, None
+    if saved.target.kind == "survival":
+        cohorts = _with_one_endpoint(cohorts, params.endpoint, saved)
+        notes = [*_endpoint_notes(saved, cohorts), *notes]
+        units = [params.time_unit, saved.target.unit, *(cohort.endpoint().unit for cohort in cohorts)]
+        unit = next(filter(None, units), None)
+        cohorts = [_converted(cohort, unit, saved, params.same_unit) for cohort in cohorts]
+    selections = [_select(saved, cohort, one, params) for cohort, one in zip(cohorts, applied, strict=True)]
+    if saved.target.kind == "survival":
+        horizon = params.horizon or _common_horizon(saved, selections, unit)
+    entries = [
+        _entry(saved, s, one, horizon, unit, params) for s, one in zip(selections, applied, strict=True)
+    ]
+    cuts_from = (
+        "the model's own cut-points"
+        if saved.cuts
+        else "quantiles of this cohort, as the model has no cut-points"
+    )
+    result = judge(entries, f'"{saved.name}"', cuts_from, params, context)
+    result.summary |= {"model_id": params.model, "model": saved.name, "cohort_ids": ids}
+    result.tables |= applying.missing_genes_table(saved, applied)
+    result.notes = list(dict.fromkeys([*notes, *result.notes]))
+    mapped = " Each gene was mapped to its training mean and standard deviation." * (
+        params.scale == "map" and bool(saved.genes)
+    )
+    where = listed([f'"{s.source.name}" ({counted(s.flow.patients, "patient")})' for s in selections], 50)
+    result.methods = (
+        f'The model "{saved.name}" was applied without refitting to {where}.{mapped} {result.methods}'
+    )
+    return result
+
+
+def _named_apart(cohorts: list[Cohort]) -> list[Cohort]:
+    names = [cohort.name for cohort in cohorts]
+    return [
+        replace(c, name=f"{c.name} ({k + 1})") if names.count(c.name) > 1 else c
+        for k, c in enumerate(cohorts)
+    ]
+
+
+def _with_one_endpoint(cohorts: list[Cohort], name: str | None, saved: SavedModel) -> list[Cohort]:
+    """Beside a cohort that has the named endpoint, one with a single endpoint may call it otherwise."""
+    wanted = saved.target.name if name is None else name
+    has = [any(endpoint.name == wanted for endpoint in cohort.endpoints) for cohort in cohorts]
+    chosen = []
+    for cohort, has_it in zip(cohorts, has, strict=True):
+        its_first = not has_it and (name is None or (any(has) and len(cohort.endpoints) == 1))
+        chosen.append(replace(cohort, endpoints=(cohort.endpoint(None if its_first else wanted),)))
+    return chosen
+
+
+def _endpoint_notes(saved: SavedModel, cohorts: list[Cohort]) -> list[Note]:
+    ends = [(f'"{cohort.name}"', cohort.endpoint().name, cohort.endpoint().unit) for cohort in cohorts]
+    if saved.training:
+        ends.insert(0, ("the model", saved.target.name, saved.target.unit))
+    if len(ends) == 1:
+        return []
+    named = listed([f'{owner} has "{name}"' for owner, name, _ in ends], 51)
+    notes = [info(f'Every endpoint is named "{ends[0][1]}". Check that they count the same events.')]
+    if len({name.casefold() for _, name, _ in ends}) > 1:
+        notes = [
+            warning(
+                f"The endpoints differ: {named}. If they count other events, their figures are not alike."
+            )
+        ]
+    if len({unit for *_, unit in ends} - {None}) > 1:
+        units = listed([f"{unit} for {owner}" for owner, _, unit in ends if unit], 51)
+        notes.append(info(f"The time units differ, and were converted: {units}."))
+    if saved.training and saved.training.sampled_by_outcome:
+        text = (
+            "The model's training patients were sampled by their outcome, so its absolute risks are not "
+            "judged."
+        )
+        notes.append(warning(text))
+    return notes
+
+
+def _converted(cohort: Cohort, unit: TimeUnit | None, saved: SavedModel, same_unit: bool) -> Cohort:
+    endpoint = cohort.endpoint()
+    own = endpoint.unit or (saved.target.unit if same_unit else None)
+    if own is None or unit is None:
+        return cohort
+    factor = time_factor(own, unit)
+    start = None if endpoint.start is None else in_unit(endpoint.start, factor)
+    return replace(
+        cohort, endpoints=(replace(endpoint, time=in_unit(endpoint.time, factor), start=start, unit=unit),)
+    )
+
+
+def _to_model_time(saved: SavedModel, unit: TimeUnit | None, same_unit: bool) -> float | None:
+    """What turns a cohort's times into the model's; None where that would be a guess."""
+    return time_factor(unit, saved.target.unit) if unit and saved.target.unit else 1.0 if same_unit else None
+
+
+def _select(saved: SavedModel, cohort: Cohort, applied: Applied, params: Params) -> Selection:
+    selection = applying.scorable(_with_outcome(saved, cohort, params), applied.scored)
+    if not params.keep_training_patients:
+        remedy = (
+            'Choose another cohort, or turn on "Keep the model\'s training patients" for optimistic figures.'
+        )
+        return applying.new_patients(saved, selection, applied.hashes, remedy)
+    if seen := int(applying.training_rows(saved, selection, applied.hashes).sum()):
+        text = (
+            f"{seen:,} of {len(selection):,} rows were in the training data, so these figures are optimistic."
+        )
+        selection = replace(selection, notes=[*selection.notes, warning(text)])
+    return selection
+
+
+def _with_outcome(saved: SavedModel, cohort: Cohort, params: Params) -> Selection:
+    target = saved.target
+    if target.kind == "survival":
+        factor = _to_model_time(saved, cohort.endpoint().unit, params.same_unit)
+        if target.landmark and factor is None:
+            raise InputError(f'The model has a landmark, so it and "{cohort.name}" need a time unit.')
+        landmark = target.landmark / factor if target.landmark and factor else None
+        return select_from(cohort, OutcomeParams(cohort="", landmark=landmark))
+    name, classes = params.outcome or target.name, {}
+    if target.classes:
+        levels = {level_key(level) for level in cohort.variable(name).factor()[1]}
+        control = target.classes[0] if level_key(target.classes[0]) in levels else None
+        classes = {"target": target.classes[1], "control": control}
+    selection = select_from(cohort, OutcomeParams(cohort="", outcome=name, **classes))
+    if not target.classes:
+        selection = replace(selection, known_outcome=Numbers(cohort.variable(name).numbers()[selection.rows]))
+    return selection
+
+
+def _common_horizon(saved: SavedModel, selections: list[Selection], unit: TimeUnit | None) -> float | None:
+    """The model's own, unless follow-up in some cohort is shorter."""
+    limits = [usual_horizon(s.survival, unit) for s in selections if s.unit == unit]
+    if limits and saved.target.horizon and (unit is None or saved.target.unit):
+        factor = time_factor(saved.target.unit, unit) if unit and saved.target.unit else 1.0
+        limits.append(float(in_unit(np.array(saved.target.horizon), factor)))
+    return min(limits, default=None)
+
+
+def _entry(
+    saved: SavedModel,
+    selection: Selection,
+    applied: Applied,
+    horizon: float | None,
+    unit: TimeUnit | None,
+    params: Params,
+) -> Entry:
+    name, outcome, rows = selection.source.name, selection.outcome, selection.rows
+    # A horizon in a unit means nothing to a cohort without one.
+    shared_clock = selection.unit == unit or len(params.cohorts) == 1
+    try:
+        yardstick = Yardstick.of(
+            outcome,
+            horizon if selection.unit == unit or (shared_clock and params.horizon) else None,
+            selection.unit,
+            sampled_by_outcome=selection.source.sampled_by_outcome,
+            at=params.times if shared_clock else (),
+            grid=params.grid if shared_clock else (),
+        )
+    except InputError as error:
+        raise InputError(f'In "{name}": {error}') from None
+    factor, notes = _to_model_time(saved, selection.unit, params.same_unit), []
+    predictions = yardstick.predict(saved.model, applied.scored.x[rows], factor or 1.0)
+    if saved.training is None:
+        notes.append(
+            info(
+                "A published signature predicts no absolute risk, so there is no Brier score or calibration."
+            )
+        )
+    elif predictions.survival is not None:
+        survival = None
+        if factor is None:
+            text = (
+                "The model or the cohort states no time unit, so there is no Brier score or calibration "
+                "plot. If "
+                'the units are the same, turn on "Times are in the model\'s unit" (same_unit).'
+            )
+            notes.append(warning(text))
+        elif not saved.training.sampled_by_outcome:
+            survival = np.where(unsupported(saved, yardstick.times * factor), np.nan, predictions.survival)
+        if factor and unsupported(saved, selection.survival.time.max(keepdims=True) * factor)[0]:
+            notes.append(
+                info(f"{unsupported_text(saved)} Later follow-up counts only in the ranking measures.")
+            )
+        predictions = replace(predictions, survival=survival)
+    stratum = selection.source.columns.get(saved.settings.get("strata") or "")
+    strata = None if stratum is None else stratum.take(rows).factor()[0] + 1
+    cuts = saved.cuts.get(params.risk_groups) or next(iter(saved.cuts.values()), None)
+    case = Case(outcome, predictions, yardstick, selection.patients, strata)
+    selection = replace(selection, notes=[*selection.notes, *notes])
+    return Entry(name, selection, case, cuts or quantile_cuts(predictions.scores, params.risk_groups))
+
+
+EXTERNAL_VALIDATION = Analysis(
+    name="external_validation",
+    title="External validation",
+    description="Test a saved model in other cohorts, with nothing refitted.",
+    question="Does a model hold in new patients?",
+    params=Params,
+    run=run,
+    method="models",
+    rank=10,
+)
