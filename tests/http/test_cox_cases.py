@@ -77,7 +77,7 @@ def test_levels_keep_their_stated_order(client):
 
 
 def test_nothing_is_predicted_past_the_training_follow_up(client):
-    steps = [{"step": "subset", "variable": "set", "values": ["train"]}]
+    steps = [{"step": "subset", "variable": "set", "levels": ["train"]}]
     result = client.run(
         "cox", cohort=load(client, "longer_follow_up"), terms=["MKI67"], steps=steps, times=[730, 1500]
     )
@@ -110,4 +110,4 @@ def test_time_varying_rows_clustered_by_their_id(client):
         for robust in ({"cluster": "id"}, {"robust": True})
     )
     assert fitted(by_id) == fitted(by_patient)
-    assert fitted(by_id)["transplant"] == pytest.approx((-0.01025, 0.31799), abs=1e-5)
+    assert fitted(by_id)["transplant"] == pytest.approx((-0.010251, 0.316882))

@@ -154,6 +154,20 @@ def test_split_rows_give_the_same_model_and_robust_variance():
     assert halves.summary["flow"]["patients"] == 160
 
 
+def test_repeated_events_get_robust_errors_unasked():
+    time = SIMULATED["time"]
+    twice = make_cohort(
+        np.append(time, 2 * time),
+        np.ones(320),
+        start=np.append(0 * time, time),
+        columns={"x": np.tile(SIMULATED["x"], 2), "id": [*range(160)] * 2},
+        ids=[*range(160)] * 2,
+    )
+    default, clustered = (run(COX, twice, terms=["x"], **options) for options in ({}, {"cluster": "id"}))
+    assert estimates(default)["se"] == estimates(clustered)["se"]
+    assert said(default, "several events")
+
+
 def test_the_saved_model_predicts_what_the_result_shows():
     chosen = profile(karno=70, trt=2, celltype="large")
     options = {"strata": "celltype", "categorical": ["trt"], "times": [30, 200]}

@@ -86,7 +86,7 @@ def test_the_default_is_accurate_and_calibrated_on_gbsg(gbsg):
     grid, outcome = np.arange(100.0, 1801, 100), gbsg.survival
     folds, curves = held_out(Neural(), gbsg, np.append(grid, 1095))
     assert concordance(outcome, -curves[:, :-1].mean(axis=1), strata=folds).c >= 0.67
-    assert mean_over(grid, brier(outcome, curves, Censoring.of(outcome), grid)) <= 0.166
+    assert mean_over(grid, brier(outcome, curves[:, :-1], Censoring.of(outcome), grid)) <= 0.166
     assert curves[:, -1].mean() == pytest.approx(kaplan_meier(outcome).at(np.array([1095.0]))[0], abs=0.03)
 
 

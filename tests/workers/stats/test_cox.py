@@ -145,3 +145,29 @@ def test_exact_ties_survive_a_huge_tie_and_refuse_endless_work(large):
     assert fit.coef[0] == pytest.approx(1, abs=3 * fit.se[0])
     with pytest.raises(InputError, match="Efron"):
         fit_cox(x, Survival(np.ceil(outcome.time / 500), outcome.event), ties="exact")
+
+
+def test_untied_strata_across_many_stretches_of_rows():
+    rng, n = np.random.default_rng(2), 20_000
+    x, strata = rng.normal(size=n), rng.integers(0, 7, n)
+    outcome = Survival(rng.exponential(np.exp(-x)), rng.random(n) < 0.6)
+    fit = fit_cox(x[:, None], outcome, strata)
+    score = information = 0.0
+    for stratum in range(7):
+        rows = np.flatnonzero(strata == stratum)
+        rows = rows[np.argsort(-outcome.time[rows])]
+        s0, s1, s2 = (np.cumsum(np.exp(fit.coef * x[rows]) * x[rows] ** power) for power in range(3))
+        score += (x[rows] - s1 / s0) @ outcome.event[rows]
+        information += (s2 / s0 - (s1 / s0) ** 2) @ outcome.event[rows]
+    assert score / information == pytest.approx(0, abs=1e-8)
+    assert fit.variance[0, 0] == pytest.approx(1 / information)
+
+
+def test_whole_days_are_counted_into_the_same_risk_sets_as_sorting_gives(large):
+    outcome = large[1]
+    counted, by_sorting = risk_sets(outcome), risk_sets(Survival(outcome.time + 0.5, outcome.event))
+    assert counted.known_order is None
+    np.testing.assert_array_equal(counted.times + 0.5, by_sorting.times)
+    for name in ("bounds", "first", "last", "at_risk"):
+        np.testing.assert_array_equal(getattr(counted, name), getattr(by_sorting, name))
+    np.testing.assert_array_equal(counted.last[counted.order], by_sorting.last[by_sorting.order])

@@ -73,7 +73,7 @@ def forest_plot(
                     y=at.astype(np.float64),
                     x_lower=values[at, 1],
                     x_upper=values[at, 2],
-                    labels=[rows[k].label for k in at],
+                    labels=[rows[k].label for k in at.tolist()],
                     symbol="diamond" if is_summary else "square",
                     size=1.7 if is_summary else 1.2,
                     colour="ink" if is_summary else 0,

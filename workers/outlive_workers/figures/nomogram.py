@@ -53,7 +53,7 @@ def nomogram(
     predictors = [_predictor_scale(effect, per_point) for effect in effects]
     most = max((highest - lowest) / per_point, 100) * (1 - 1e-9)
     step = _round_step(most / 10)
-    totals = np.arange(math.ceil(most / step) + 1) * step
+    totals = np.arange(math.ceil(most / step) + 1, dtype=np.float64) * step
     shrink = 100 / totals[-1]
     tens = np.arange(0.0, 101, 10)
     scales = [
@@ -116,7 +116,7 @@ def _predictor_scale(effect: Effect, per_point: float) -> _Scale:
     step = _round_step((last - first) / max(length / 8, 2))
     if float(first).is_integer() and float(last).is_integer():
         step = max(step, 1)
-    values = np.arange(math.ceil(first / step), math.floor(last / step) + 1) * step
+    values = np.arange(math.ceil(first / step), math.floor(last / step) + 1, dtype=np.float64) * step
     if len(values) < 2:
         values = np.array([float(f"{first:.3g}"), float(f"{last:.3g}")]).clip(first, last)
     return _Scale(effect.name, (values * effect.coef - low) / per_point, _numbers(values), (0, length), True)

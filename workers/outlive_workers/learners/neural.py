@@ -133,11 +133,10 @@ class Neural(NetworkSettings, Learner):
 
     title: ClassVar[str] = "Neural network"
     references: ClassVar[tuple[str, ...]] = (
-        "Gensheimer MF, Narasimhan B. A scalable discrete-time survival model for neural networks. "
-        "PeerJ. 2019;7:e6257.",
-        "Montes-Torres J, Subirats JL, Ribelles N, Urda D, Franco L, Alba E, Jerez JM. Advanced online "
-        "survival analysis tool for predictive modelling in clinical data science. "
-        "PLoS One. 2016;11:e0161135.",
+        "Gensheimer MF, Narasimhan B (2019). A scalable discrete-time survival model for neural networks. "
+        "PeerJ 7:e6257.",
+        "Montes-Torres J et al. (2016). Advanced online survival analysis tool for predictive modelling in "
+        "clinical data science. PLoS One 11:e0161135.",
     )
 
     @property

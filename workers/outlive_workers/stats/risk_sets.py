@@ -8,6 +8,8 @@ import numpy as np
 from outlive_workers.arrays import Bools, Floats, Ints
 from outlive_workers.stats.outcomes import Survival
 
+_FEW_ROWS = 5000
+
 
 @dataclass(frozen=True)
 class RiskSets:
@@ -21,7 +23,14 @@ class RiskSets:
     first: Ints
     last: Ints
     event: Bools
-    order: Ints  # the rows, by slot
+    known_order: Ints | None = None
+
+    @cached_property
+    def order(self) -> Ints:
+        """The rows, by slot."""
+        if self.known_order is not None:
+            return self.known_order
+        return np.argsort(self.last.astype(np.uint16), kind="stable")
 
     @cached_property
     def at_risk(self) -> Floats:
@@ -51,11 +60,18 @@ class RiskSets:
 def risk_sets(outcome: Survival, strata: Ints | None = None) -> RiskSets:
     """`strata` are codes from 0. Near ties must have been merged, and each start must precede its stop."""
     time, n = outcome.time, len(outcome)
+    if strata is None and outcome.start is None and n > _FEW_ROWS and time.min() >= 0 and time.max() < 2**16:
+        whole = time.astype(np.int64)
+        if (whole == time).all():
+            # Whole days need counting, not sorting.
+            occurs = np.bincount(whole) > 0
+            times, last = np.flatnonzero(occurs).astype(np.float64), (np.cumsum(occurs) - 1)[whole]
+            return RiskSets(times, np.array([0, len(times)]), np.zeros(n, np.int64), last, outcome.event)
     order = np.argsort(time)
     codes = np.zeros(n, np.int64) if strata is None else strata
     if strata is not None:
         order = order[np.argsort(strata[order], kind="stable")]
-    sorted_time, sorted_codes = time[order], codes[order]
+    sorted_time, sorted_codes = time[order], codes if strata is None else codes[order]
     opens = np.ones(n, np.bool_)
     opens[1:] = (sorted_time[1:] != sorted_time[:-1]) | (sorted_codes[1:] != sorted_codes[:-1])
     last = np.empty(n, np.int64)

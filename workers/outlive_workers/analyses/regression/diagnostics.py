@@ -21,7 +21,8 @@ from outlive_workers.wording import listed, p_value
 ASSUMPTION = "Proportional hazards"
 RESIDUALS = "Residuals"
 MOST_PANELS = 12
-MOST_POINTS = 600
+MOST_POINTS = 400
+MOST_SMOOTHED = 100_000
 MOST_RESIDUAL_ROWS = 10_000
 MOST_INFLUENTIAL = 10
 _GRID = 60
@@ -90,9 +91,9 @@ def _assumption_notes(estimates: Estimates, tests: dict[str, ChiSquare], overall
     return [warning(text) if overall.p < 0.05 else info(text)]
 
 
-def _sample(count: int) -> Ints:
+def _sample(count: int, most: int = MOST_POINTS) -> Ints:
     """Seeded, as a regular pick could fall in step with the order of the rows."""
-    return np.sort(np.random.default_rng(0).choice(count, min(count, MOST_POINTS), replace=False))
+    return np.sort(np.random.default_rng(0).choice(count, min(count, most), replace=False))
 
 
 def _dots(x: Floats, y: Floats) -> Points:
@@ -138,7 +139,9 @@ def _schoenfeld(estimates: Estimates, coding: Coding, shown: Ints, g: Floats, sc
 
 def _trend_panel(x: Floats, y: Floats, x_label: str, y_label: str) -> Panel:
     grid = np.linspace(x.min(), x.max(), _GRID)
-    marks: list[Mark] = [_dots(x, y), Rule(axis="y", value=0), Line(x=grid, y=smooth(x, y, grid)[0])]
+    used = _sample(len(x), MOST_SMOOTHED)
+    trend = smooth(x[used], y[used], grid)[0]
+    marks: list[Mark] = [_dots(x, y), Rule(axis="y", value=0), Line(x=grid, y=trend)]
     return Panel(marks=marks, x=Axis(label=x_label), y=Axis(label=y_label))
 
 

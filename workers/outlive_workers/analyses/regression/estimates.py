@@ -84,7 +84,9 @@ def problem_notes(estimates: Estimates, coding: Coding, positions: Ints | None =
                 remedy = f"{whose} has no events, or only the first or the last. Merge it with another"
             text = f"The hazard ratio is not estimable for {subjects}. {remedy}"
             notes.append(warning(f"{text}, or report its likelihood ratio test. The other terms are valid."))
-    events = int(estimates.data.counts.sum())
+    data = estimates.data
+    # Whole weights count patients; others say nothing of how many events were seen.
+    events = int(data.counts.sum() if estimates.study.robust else round(data.counts @ data.rows.tie_weights))
     if fit.df > 1 and events < EVENTS_PER_COEFFICIENT * fit.df:
         notes.append(
             warning(

@@ -102,7 +102,7 @@ def headline(estimates: Estimates, coding: Coding, patients: int) -> str:
     what = f"the interaction {column_name(name, level)}"
     if len(term.variables) == 1:
         what = contrast(study.columns[name], term.variables[0], level)
-    figures = f"{ratio_phrase(estimates.ratio(best))}, {p_value(estimates.p[best])}"
+    figures = f"{ratio_phrase(estimates.ratio(best))}, {p_value(float(estimates.p[best]))}"
     effect = f"{study.ratio_name.lower()} for {what}: {figures}"
     outcome = "the incidence of the event" if study.subdistribution else "the hazard"
     if len(groups) == 1:

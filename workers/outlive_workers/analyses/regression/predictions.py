@@ -58,7 +58,8 @@ def add_curves(result: Result, estimates: Estimates, coding: Coding, request: Re
     profiles = [_chosen(result, profile, k, columns) for k, profile in enumerate(request.profiles)]
     profiles = profiles or _varied(estimates, coding, columns, request.by)
     marks: list[Mark] = []
-    names, rows, unsupported = [], [], []
+    names: list[str] = []
+    rows, unsupported = [], []
     for name, chosen in profiles:
         values = typical | chosen
         x = coding.matrix({key: replace(c, values=np.array([values[key]])) for key, c in columns.items()}, 1)[

@@ -51,7 +51,7 @@ def keep_model(
         name = f"{learner.weights} (as weights)" if learner.weights in clinical else learner.weights
         clinical[name] = selection.columns[learner.weights]
         learner = learner.model_copy(update={"weights": name})
-    patients = selection.patients
+    patients = selection.patients if study.repeats else np.arange(len(selection))
     if study.clusters is not None and not study.repeats and len(np.unique(study.clusters)) >= ENOUGH_CLUSTERS:
         patients = np.unique(study.clusters, return_inverse=True)[1]
     terms = tuple(tuple(variable.name for variable in term.variables) for term in study.coding.terms)

@@ -59,7 +59,7 @@ class RegressionParams(EndpointParams):
     robust: bool = Field(
         False,
         title="Robust standard errors",
-        description="Always used with clusters and with fractional weights.",
+        description="Always used with clusters, fractional weights and repeated events.",
         json_schema_extra=ADVANCED,
     )
     weights: ColumnName | None = Field(
@@ -147,8 +147,11 @@ def load_study(
     _check_size(coding, len(selection))
     repeats = selection.flow.patients < len(selection)
     robust = params.robust or subdistribution or bool(params.cluster) or not are_counts(selection.weights)
-    clusters = selection.patients if repeats and robust else None
     notes = list(selection.notes)
+    if repeats and not robust and np.bincount(selection.patients[outcome.event]).max() > 1:
+        robust = True
+        notes.append(info("Some patients have several events, so standard errors are robust, by patient."))
+    clusters = selection.patients if repeats and robust else None
     if params.cluster:
         clusters = np.unique(selection.columns[params.cluster].values, return_inverse=True)[1]
         notes += _cluster_notes(params.cluster, int(clusters.max()) + 1)

@@ -89,11 +89,12 @@ class CoxData:
         n, p = x.shape
         if n != len(self.order):
             raise ValueError("x and the risk sets differ in length")
-        centred, self.means, self._reach = np.empty((p, n)), np.empty(p), np.empty(p)
-        sort_and_centre(np.ascontiguousarray(x, np.float64), self.order, centred, self.means, self._reach)
-        self.rows = Rows(
-            centred, self._weights, self._offset, centred @ self._event_weights, self._tie_weights
+        centred, summary = np.empty((p, n)), np.empty((3, p))
+        sort_and_centre(
+            np.ascontiguousarray(x, np.float64), self.order, self._event_weights, centred, summary
         )
+        self.means, self._reach, event_sums = summary
+        self.rows = Rows(centred, self._weights, self._offset, event_sums, self._tie_weights)
         if self.ties == "exact":
             self._check_exact()
 

@@ -46,7 +46,7 @@ class Hazards:
 
     def _by_time(self, values: Floats) -> tuple[Floats, Floats]:
         at_risk, events = np.empty((2, len(self.data.slots)))
-        sum_by_time(self.data.layout, self._risk, values, at_risk, events)
+        sum_by_time(self.data.layout, self._risk, values, 0, len(events), 0.0, at_risk, events)
         return at_risk, events
 
     def _by_row(self, steps: Floats, spared: Floats) -> Floats:
@@ -149,5 +149,5 @@ class Hazards:
         gradient = np.outer(hazard, centred) - np.cumsum(self._mean_steps[part], axis=0)
         spread = np.cumsum(self._q2[part] * self._unit[part] / self._total[part])
         spread += np.einsum("ij,ij->i", gradient @ variance, gradient)
-        risk = np.exp(min(centred @ self.fit.coef, _CAP))
+        risk = np.exp(min(float(centred @ self.fit.coef), _CAP))
         return CumulativeHazard(times, risk * hazard, risk * np.sqrt(np.maximum(spread, 0)))

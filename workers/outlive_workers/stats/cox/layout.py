@@ -12,12 +12,14 @@ from outlive_workers.kernel import (
     Matrix,
     OutIntVector,
     OutMatrix,
-    OutVector,
+    Vector,
     array_type,
     inner,
     kernel,
 )
 from outlive_workers.stats.risk_sets import RiskSets
+
+BLOCK = 512  # rows whose columns stay in the cache together
 
 
 class Layout(NamedTuple):
@@ -38,11 +40,13 @@ class Layout(NamedTuple):
     lingering_bounds: Ints
     lingering_weights: Floats
     fading: Floats
+    # Without tied events, late rows or lingering: the last event time of each row at risk. Otherwise empty.
+    row_times: Ints
 
 
 _INTS, _BOOLS, _FLOATS = (array_type(name, 1, writable=True) for name in ("int64", "boolean", "float64"))
 LayoutArgument = Annotated[
-    Layout, numba.types.NamedTuple([_INTS, _BOOLS, _INTS, _INTS, _INTS, _INTS, _FLOATS, _FLOATS], Layout)
+    Layout, numba.types.NamedTuple([_INTS, _BOOLS, *[_INTS] * 4, _FLOATS, _FLOATS, _INTS], Layout)
 ]
 
 
@@ -73,11 +77,15 @@ def arrange(sets: RiskSets, lingering: Lingering | None = None) -> tuple[Layout,
         stay = np.flatnonzero(lingering.rows[order] & (before[ended + 1] < before[stratum_end]))
         stay, stay_bounds = _by_time(stay, before[ended[stay] + 1], n_times)
         weights, fading = 1 / lingering.curve[ended[stay]], lingering.curve[slots]
-    return Layout(bounds, opens, late, late_bounds, stay, stay_bounds, weights, fading), order, slots
+    row_times = late[:0]
+    if sets.events.max(initial=0) == 1 and not len(late) and lingering is None:
+        row_times = np.repeat(np.arange(n_times), np.diff(bounds[::2]))
+    layout = Layout(bounds, opens, late, late_bounds, stay, stay_bounds, weights, fading, row_times)
+    return layout, order, slots
 
 
 def _by_time(rows: Ints, times: Ints, n_times: int) -> tuple[Ints, Ints]:
-    return rows[np.argsort(times)], np.append(0, np.cumsum(np.bincount(times, minlength=n_times)))
+    return rows[np.argsort(times)], np.cumsum(np.bincount(times + 1, minlength=n_times + 1))
 
 
 @kernel
@@ -98,8 +106,8 @@ def _sort_rows(
         low, high = before[first[i]], before[last[i] + 1]
         groups[i] = 2 * high - 1 - event[i] if low < high else 2 * n_times
         entering[low] += low < high
-    for group in groups:
-        bounds[group + 1] += 1
+    for i in range(len(last)):
+        bounds[groups[i] + 1] += 1
     for group in range(2 * n_times + 1):
         bounds[group + 1] += bounds[group]
     opens = np.empty(n_times, np.bool_)
@@ -125,21 +133,27 @@ def span(low: int, high: int) -> range:
 
 
 @kernel(reorder=True)
-def sort_and_centre(x: Matrix, order: IntVector, out: OutMatrix, means: OutVector, reach: OutVector) -> None:
-    """`out` is columns x positions. `reach` gets each column's largest distance from its mean."""
+def sort_and_centre(x: Matrix, order: IntVector, weights: Vector, out: OutMatrix, summary: OutMatrix) -> None:
+    """`out` is columns x positions. The rows of `summary` get each column's mean, its largest distance from
+    that, and its centred sum under `weights`, which go by position."""
     n, p = x.shape
-    for i in range(n):
-        row = np.uint64(order[i])
+    summary[:] = 0.0
+    for low in range(0, n, BLOCK):
+        high = min(low + BLOCK, n)
+        # Column by column, so that many rows are fetched from memory at once.
         for k in range(p):
-            out[k, i] = x[row, k]
+            for i in span(low, high):
+                out[k, i] = x[np.uint64(order[i]), k]
+            total = 0.0
+            for i in span(low, high):
+                total += out[k, i]
+            summary[0, k] += total
     for k in range(p):
-        total = 0.0
-        for i in range(n):
-            total += out[k, i]
-        mean = means[k] = total / max(n, 1)
+        mean, total = summary[0, k] / max(n, 1), 0.0
         # The bits of non-negative doubles sort as they do, and a maximum of integers vectorises.
         largest = 0
         for i in range(n):
-            out[k, i] -= mean
-            largest = max(largest, np.float64(abs(out[k, i])).view(np.int64))  # type: ignore[call-overload]
-        reach[k] = np.int64(largest).view(np.float64)
+            value = out[k, i] = out[k, i] - mean
+            total += value * weights[i]
+            largest = max(largest, int(np.float64(abs(value)).view(np.int64)))
+        summary[0, k], summary[1, k], summary[2, k] = mean, np.int64(largest).view(np.float64), total

@@ -10,8 +10,11 @@ from outlive_workers.arrays import Floats
 from outlive_workers.kernel import IntVector, OutMatrix, OutVector, Vector, array_type, inner, kernel
 from outlive_workers.stats.cox.layout import LayoutArgument, span
 from outlive_workers.stats.cox.sums import add_products, combine, sum_by_row, sum_by_time, tie_sums
+from outlive_workers.stats.vector_math import exp
 
 EFRON, BRESLOW, EXACT = range(3)
+_LARGEST = 700.0  # exponent
+_STRETCH = 4096  # rows
 
 
 class Rows(NamedTuple):
@@ -58,8 +61,8 @@ def approximate(
     shift, mean_weights, tied_weights = by_time[-5], by_time[-6], by_time[-7]
     combine(x, columns, coef, offset, risk)
     for i in range(len(risk)):
-        risk[i] = math.exp(risk[i]) if risk[i] != 0 else 1.0
-    sum_by_time(layout, risk, weights, at_risk, failing)
+        risk[i] = exp(max(risk[i], -_LARGEST)) if risk[i] < _LARGEST else np.inf
+    sum_by_time(layout, risk, weights, 0, n_times, 0.0, at_risk, failing)
     loglik, tied = 0.0, False
     for j in range(n_times):
         count, weight = bounds[2 * j + 1] - bounds[2 * j], tie_weights[j]
@@ -69,7 +72,7 @@ def approximate(
         steps[j], spared[j] = weight * q1 * at_risk[j], weight * fq1 * at_risk[j]
         # Completing the square turns the sum over l of a time's outer products into two.
         shift[j] = fq2 / q2
-        mean_weights[j], tied_weights[j] = -weight * q2, -weight * (ffq2 - fq2 * shift[j])
+        mean_weights[j], tied_weights[j] = weight * q2, weight * (ffq2 - fq2 * shift[j])
         tied |= fq2 > 0
     sum_by_row(layout, steps, spared, expected)
     for i in range(len(risk)):
@@ -77,19 +80,31 @@ def approximate(
         expected[i] = expected[i] * risk[i] if expected[i] != 0 else 0.0
     score[:] = 0.0
     information[:] = 0.0
-    add_products(x, columns, expected, score, information)
+    of_means, carried, positions, unused = np.zeros((p, p)), np.zeros(p), np.arange(2 * p), np.zeros(p)
+    # A stretch of times at a time, whose rows are then fetched from memory once for both kinds of sum.
+    high, end = n_times, len(risk)
+    while high > 0:
+        low = 0 if len(layout.fading) else max(int(np.searchsorted(bounds, end - _STRETCH)) // 2 - 1, 0)
+        low = min(low, high - 1)
+        add_products(x, columns, bounds[2 * low], expected[bounds[2 * low] : end], score, information)
+        inverse, shifts = at_risk[low:high], shift[low:high]
+        for k in range(p):
+            means, tied_means = by_time[k], by_time[p + k] if tied else failing
+            carried[k] = sum_by_time(layout, risk, x[columns[k]], low, high, carried[k], means, tied_means)
+            for j in range(high - low):
+                means[j] *= inverse[j]
+            for j in range(high - low if tied else 0):
+                tied_means[j] *= inverse[j]
+                means[j] -= shifts[j] * tied_means[j]
+        add_products(by_time, positions[:p], 0, mean_weights[low:high], unused, of_means)
+        if tied:
+            add_products(by_time, positions[p:], 0, tied_weights[low:high], unused, of_means)
+        high, end = low, bounds[2 * low]
     for k in range(p):
         loglik += coef[k] * event_sums[columns[k]]
         score[k], scale[k] = event_sums[columns[k]] - score[k], information[k, k]
-        means, tied_means = by_time[k], by_time[p + k] if tied else failing
-        sum_by_time(layout, risk, x[columns[k]], means, tied_means)
-        for j in range(n_times):
-            means[j] = (means[j] - shift[j] * tied_means[j]) * at_risk[j]
-            tied_means[j] *= at_risk[j]
-    positions, unused = np.arange(2 * p), np.zeros(p)
-    add_products(by_time, positions[:p], mean_weights, unused, information)
-    if tied:
-        add_products(by_time, positions[p:], tied_weights, unused, information)
+        for m in range(k + 1):
+            information[k, m] -= of_means[k, m]
     return loglik
 
 

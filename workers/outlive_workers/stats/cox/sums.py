@@ -5,24 +5,43 @@ import math
 import numpy as np
 
 from outlive_workers.kernel import IntVector, Matrix, OutMatrix, OutVector, Vector, kernel
-from outlive_workers.stats.cox.layout import LayoutArgument, span
-
-_BLOCK = 512  # rows whose columns stay in the cache together
+from outlive_workers.stats.cox.layout import BLOCK, LayoutArgument, span
 
 
 @kernel(reorder=True)
-def sum_by_time(layout: LayoutArgument, a: Vector, b: Vector, at_risk: OutVector, events: OutVector) -> None:
-    """Per event time, the sums of a * b over the rows at risk and over those with the event."""
-    bounds, opens, late, late_bounds, lingering, lingering_bounds, lingering_weights, fading = layout
-    total = 0.0
-    for j in range(len(opens) - 1, -1, -1):
+def sum_by_time(
+    layout: LayoutArgument,
+    a: Vector,
+    b: Vector,
+    low: int,
+    high: int,
+    total: float,
+    at_risk: OutVector,
+    events: OutVector,
+) -> float:
+    """For the event times from `low` up to `high`, the sums of a * b over the rows at risk and over those
+    with the event. `total` is what this gave for the stretch after, or 0. Lingering needs all times at once.
+    """
+    bounds, opens, late, late_bounds, lingering, lingering_bounds, lingering_weights, fading, times = layout
+    if len(times):
+        # Loops over a row or two would be mispredicted. A time's event is its first row, and writes last.
+        end = bounds[2 * high]
+        for back in range(end - bounds[2 * low]):
+            row = np.uint64(end - 1 - back)
+            j, value = times[row], a[row] * b[row]
+            total += value
+            at_risk[np.uint64(j - low)], events[np.uint64(j - low)] = total, value
+            if opens[np.uint64(j)] and end - 1 - back == bounds[2 * j]:
+                total = 0.0
+        return total
+    for j in range(high - 1, low - 1, -1):
         failing = leaving = 0.0
         for i in span(bounds[2 * j], bounds[2 * j + 1]):
             failing += a[i] * b[i]
         for i in span(bounds[2 * j + 1], bounds[2 * j + 2]):
             leaving += a[i] * b[i]
         total += failing + leaving
-        at_risk[j], events[j] = total, failing
+        at_risk[j - low], events[j - low] = total, failing
         if opens[j]:
             total = 0.0
         elif len(late):
@@ -34,12 +53,13 @@ def sum_by_time(layout: LayoutArgument, a: Vector, b: Vector, at_risk: OutVector
         for k in span(lingering_bounds[j], lingering_bounds[j + 1]):
             total += a[lingering[k]] * b[lingering[k]] * lingering_weights[k]
         at_risk[j] += total * fading[j]
+    return total
 
 
 @kernel
 def sum_by_row(layout: LayoutArgument, steps: Vector, spared: Vector, out: OutVector) -> None:
     """Per row, the sum of `steps` over the times it is at risk, less `spared` at the time of its event."""
-    bounds, opens, late, late_bounds, lingering, lingering_bounds, lingering_weights, fading = layout
+    bounds, opens, late, late_bounds, lingering, lingering_bounds, lingering_weights, fading, _ = layout
     out[:] = 0.0
     total = 0.0
     for j in range(len(opens)):
@@ -101,8 +121,8 @@ def all_tie_sums(bounds: IntVector, at_risk: Vector, failing: Vector, efron: boo
 @kernel(reorder=True)
 def combine(x: Matrix, columns: IntVector, coef: Vector, offset: Vector, out: OutVector) -> None:
     """The linear predictor of each row."""
-    for low in range(0, len(out), _BLOCK):
-        high = min(low + _BLOCK, len(out))
+    for low in range(0, len(out), BLOCK):
+        high = min(low + BLOCK, len(out))
         for i in span(low, high):
             out[i] = offset[i]
         for k in range(len(columns)):
@@ -113,15 +133,20 @@ def combine(x: Matrix, columns: IntVector, coef: Vector, offset: Vector, out: Ou
 
 
 @kernel(reorder=True)
-def add_products(x: Matrix, columns: IntVector, weights: Vector, sums: OutVector, out: OutMatrix) -> None:
-    """Add the weighted sums of these columns to `sums`, and their products to the lower triangle of `out`."""
-    weighted = np.empty(_BLOCK)
-    for low in range(0, len(weights), _BLOCK):
-        start, size = np.uint64(low), min(_BLOCK, len(weights) - low)
+def add_products(
+    x: Matrix, columns: IntVector, first: int, weights: Vector, sums: OutVector, out: OutMatrix
+) -> None:
+    """Add the weighted sums of these columns to `sums`, and their products to the lower triangle of `out`.
+
+    `weights` are those of the rows from `first` on.
+    """
+    weighted = np.empty(BLOCK)
+    for low in range(0, len(weights), BLOCK):
+        block, start, size = np.uint64(low), np.uint64(first + low), min(BLOCK, len(weights) - low)
         for k in range(len(columns)):
             column, total = np.uint64(columns[k]), 0.0
             for i in span(0, size):
-                weighted[i] = weights[start + i] * x[column, start + i]
+                weighted[i] = weights[block + i] * x[column, start + i]
                 total += weighted[i]
             sums[k] += total
             for m in range(k + 1):
