@@ -49,7 +49,8 @@ def test_finds_the_batch_and_colours_by_any_variable():
     medians = result.figures["sample_distributions"].panels[0].marks[-1].y
     np.testing.assert_allclose(medians, np.nanmedian(np.delete(cohort.expression.values, 7, 0), axis=1))
     clouds = run(COHORT_OVERVIEW, cohort, colour_by="age").figures["pca"].panels[0].marks
-    assert [cloud.name for cloud in clouds] == ["1 to 15", "16 to 29", "30 to 43", "44 to 57", "Missing"]
+    quarters = ["age 1 to 15", "age 16 to 29", "age 30 to 43", "age 44 to 57"]
+    assert [cloud.name for cloud in clouds] == [*quarters, "Missing"]
 
 
 def test_the_transform_proposed_for_counts_makes_a_cohort_that_needs_none():

@@ -9,8 +9,9 @@ from outlive_workers.analyses.context import Context, TaskRecord
 from outlive_workers.analyses.kaplan_meier import KAPLAN_MEIER
 from outlive_workers.analyses.report import REPORT, ReportParams
 from outlive_workers.errors import InputError
+from outlive_workers.exports.report.chapters import choose
 from outlive_workers.exports.report.grids import cell_text, grids
-from outlive_workers.result import Heading, Table, column, warning
+from outlive_workers.result import Heading, Result, Table, column, warning
 from tests.support.analyses import as_source, make_cohort, run
 
 ARMS = ["<script>x</script>", "{{ 7 * 7 }}\x07"]
@@ -102,3 +103,22 @@ def test_a_large_table_is_split_and_says_that_it_was_cut():
     assert [*first.headings, *second.headings] == [f"C{k}" for k in [*range(7), 0, *range(7, 13)]]
     assert len(second.rows) == 5
     assert "first 5 of 100 rows" in second.footnote
+
+
+def test_the_level_of_detail_chooses_the_tables():
+    def table(section, rows=1, name="x"):
+        return Table(title="", section=section, columns=[column(name, "", ["a"] * rows, "text")])
+
+    tables = {f"gene{k}": table("Genes") for k in range(12)} | {
+        "answer": table(""),
+        "fitted": table("Training data (optimistic)"),
+        "check": table("Checks"),
+        "curve": table("Checks", rows=61),
+        "scores": table("", name="sample"),
+    }
+    brief, usual, full = (
+        list(choose("", Result(headline="", tables=tables), [], detail, 60).tables)
+        for detail in ("brief", "usual", "full")
+    )
+    assert (brief, usual) == (["answer"], ["answer", "gene0", "check"])
+    assert set(tables) - set(full) == {"scores"}

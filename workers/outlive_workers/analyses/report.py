@@ -36,7 +36,7 @@ class ReportParams(Options):
         json_schema_extra={
             "x-labels": {
                 "brief": "The first page of each result",
-                "usual": "All of a short result, the first page of a long one",
+                "usual": "The main figures and tables",
                 "full": "Every figure and table",
             }
         },
@@ -44,7 +44,7 @@ class ReportParams(Options):
     most_rows: int = Field(60, ge=5, le=500, title="Most rows of a table", json_schema_extra=ADVANCED)
 
 
-def _chapters(records: dict[str, TaskRecord], detail: Detail, context: Context) -> Iterator[Chapter]:
+def _chapters(records: dict[str, TaskRecord], params: ReportParams, context: Context) -> Iterator[Chapter]:
     from outlive_workers.analyses.registry import ANALYSES  # which imports this module
 
     seen = Counter[str]()
@@ -56,7 +56,7 @@ def _chapters(records: dict[str, TaskRecord], detail: Detail, context: Context) 
             raise InputError(f'"{name}" is itself a report. Choose the results that it was made from.')
         seen[name] += 1
         name += f" ({seen[name]})" * (seen[name] > 1)
-        yield choose(name, result, list(record.cohort_names.values()), detail)
+        yield choose(name, result, list(record.cohort_names.values()), params.detail, params.most_rows)
 
 
 def _models_tried(records: Sequence[TaskRecord]) -> Table:
@@ -81,7 +81,7 @@ def _write(report: tuple[str, list[Block]], suffix: str) -> Document:
 
 def run(params: ReportParams, context: Context) -> Result:
     records = {task: context.record(task) for task in params.tasks}
-    chapters = list(_chapters(records, params.detail, context))
+    chapters = list(_chapters(records, params, context))
     pictures: list[Picture] = []
     for chapter, record in zip(chapters, records.values(), strict=True):
         for name, figure in chapter.figures.items():

@@ -8,10 +8,11 @@ from pydantic_core import to_json
 
 from outlive_workers.exports.cells import file_name
 from outlive_workers.exports.tables import gene_lists_text, heading, table_csv
+from outlive_workers.figures.style import FileFormat
 from outlive_workers.result import Result
 
 
-def archive(result: Result, pictures: Mapping[tuple[str, str], bytes]) -> bytes:
+def archive(result: Result, pictures: Mapping[tuple[str, FileFormat], bytes]) -> bytes:
     """`pictures` holds each figure's file, by the figure's name and the format."""
     with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as folder:
         folder.writestr("README.txt", "\n\n".join(filter(None, _guide(result))) + "\n")

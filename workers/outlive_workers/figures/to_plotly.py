@@ -35,7 +35,7 @@ def render(figure: Figure, style: FigureStyle | None = None) -> Json:
     style = style or FigureStyle()
     drawing = lay_out(figure, style)
     inner = drawing.inner
-    data, labels, axes = [], [], {}
+    data, labels, axes = [], [], Json()
     for k, panel in enumerate(drawing.panels):
         suffix = _suffix(k)
         traces = [*(_trace(element, panel, drawing) for element in panel.elements), *_text_traces(panel)]
@@ -89,8 +89,9 @@ def _text(text: str) -> str:
 
 
 def _numbers(values: Floats) -> list[Any]:
-    finite = np.isfinite(values)
-    return list((values if finite.all() else np.where(finite, values.astype(object), None)).tolist())
+    cells = values.astype(object)
+    cells[~np.isfinite(values)] = None
+    return list(cells.tolist())
 
 
 def _trace(element: drawn.Element, panel: drawn.DrawnPanel, drawing: drawn.Drawing) -> Json:
@@ -170,6 +171,9 @@ def _heat_map(cells: drawn.Cells, panel: drawn.DrawnPanel, drawing: drawn.Drawin
             "len": bar.length * _PIXELS,
             "thickness": drawn.COLOUR_BAR_WIDTH * _PIXELS,
             "outlinewidth": 0,
+            "ticks": "outside",
+            "ticklen": TICK_LENGTH * _PIXELS,
+            "tickcolor": INK,
             "tickvals": bar.ticks.values,
             "ticktext": bar.ticks.texts,
         }

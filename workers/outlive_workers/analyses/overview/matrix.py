@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from outlive_workers.analyses.overview.variables import FEW_VALUES, MOST_COLUMNS
+from outlive_workers.analyses.selection import legend_names
 from outlive_workers.arrays import Floats, Ints
 from outlive_workers.cohort.cohort import Cohort
 from outlive_workers.cohort.column import Column
@@ -101,6 +102,7 @@ class SampleMap:
     def figure(self, colour_by: Column | None) -> Figure:
         x, y = self.components.scores.T
         codes, names = _groups(colour_by.take(self.rows)) if colour_by else (np.zeros(len(x), np.int64), [""])
+        names = legend_names([colour_by.name], names) if colour_by else names
         marks: list[Mark] = []
         for code, name in [*enumerate(names), (-1, "Missing")]:
             if len(chosen := np.flatnonzero(codes == code)):

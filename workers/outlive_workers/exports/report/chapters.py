@@ -1,15 +1,17 @@
 """What a report takes from each result."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeVar
 
 from outlive_workers.figures.marks import Figure
 from outlive_workers.result import Result, Table
 
 Detail = Literal["brief", "usual", "full"]
+Part = TypeVar("Part", Figure, Table)
 
-# In the usual report, a result with more figures, or more tables, than this shows only its first page.
+# Of more figures or tables than this, the usual report shows only the first of a long section.
 _FEW_PARTS = 12
+_FEW_IN_SECTION = 4
 _PATIENT_COLUMNS = {"sample", "samples", "id"}
 
 
@@ -32,23 +34,29 @@ class Chapter:
         return figures + [part.title for name, part in self.result.tables.items() if name not in self.tables]
 
 
-def choose(name: str, result: Result, cohorts: list[str], detail: Detail) -> Chapter:
-    """A report is made to be passed on, so it never holds a table of single patients."""
+def _chosen(parts: dict[str, Part], detail: Detail) -> dict[str, Part]:
+    """The first page, then what the level of detail allows of the other sections."""
+    first_page = {name: part for name, part in parts.items() if not part.section}
+    if detail == "brief":
+        return first_page
+    if detail == "full":
+        return first_page | parts
+    sections: dict[str, list[str]] = {}
+    for name, part in parts.items():
+        if "optimistic" not in part.section:  # what was measured on the training data is not for a paper
+            sections.setdefault(part.section, []).append(name)
+    few = sum(map(len, sections.values())) <= _FEW_PARTS
+    kept = [names if few or len(names) <= _FEW_IN_SECTION else names[:1] for names in sections.values()]
+    return first_page | {name: parts[name] for names in kept for name in names}
 
-    def wanted(section: str, count: int) -> bool:
-        return not section or detail == "full" or (detail == "usual" and count <= _FEW_PARTS)
 
-    tables = {
-        key: table
-        for key, table in result.tables.items()
-        if len(table) and not any(c.name in _PATIENT_COLUMNS and c.format != "integer" for c in table.columns)
-    }
-    figures = sorted(result.figures.items(), key=lambda item: bool(item[1].section))
-    ordered = sorted(tables.items(), key=lambda item: bool(item[1].section))
-    return Chapter(
-        name,
-        result,
-        cohorts,
-        {key: figure for key, figure in figures if wanted(figure.section, len(figures))},
-        {key: table for key, table in ordered if wanted(table.section, len(tables))},
-    )
+def _is_printable(table: Table, detail: Detail, most_rows: int) -> bool:
+    # A report is made to be passed on, so it never holds a table of single patients.
+    if any(c.name in _PATIENT_COLUMNS and c.format != "integer" for c in table.columns):
+        return False
+    return len(table) > 0 and (len(table) <= most_rows or not table.section or detail == "full")
+
+
+def choose(name: str, result: Result, cohorts: list[str], detail: Detail, most_rows: int) -> Chapter:
+    tables = {key: table for key, table in result.tables.items() if _is_printable(table, detail, most_rows)}
+    return Chapter(name, result, cohorts, _chosen(result.figures, detail), _chosen(tables, detail))

@@ -34,6 +34,7 @@ class Painter:
         covered = len(np.unique(centres)) < len(centres) or any(
             isinstance(mark, marks.Line) for mark in panel.marks
         )
+        crowded = sum(len(mark.x) for mark in panel.marks if isinstance(mark, marks.Points)) > 60
         found: list[Element] = []
         for mark in panel.marks:
             match mark:
@@ -42,7 +43,7 @@ class Painter:
                 case marks.Band():
                     found.append(self._area(mark))
                 case marks.Points():
-                    found.extend(self._points(mark))
+                    found.extend(self._points(mark, crowded))
                 case marks.Bars():
                     found.append(self._columns(mark, 0.45 if covered else 0.9))
                 case marks.HeatMap() if mark.values.size:
@@ -90,7 +91,7 @@ class Painter:
         colour = self.palette.line(mark.colour)
         return Area(name=mark.name, colour=colour, x=outline(x, x), y=outline(upper, lower))
 
-    def _points(self, mark: marks.Points) -> Iterator[Element]:
+    def _points(self, mark: marks.Points, crowded: bool) -> Iterator[Element]:
         yield from self._whiskers(mark, mark.x_lower, mark.x_upper, horizontal=True)
         yield from self._whiskers(mark, mark.y_lower, mark.y_upper, horizontal=False)
         x, y = self.x.share(mark.x), self.y.share(mark.y)
@@ -104,7 +105,7 @@ class Painter:
             y=mark.y[kept],
             symbol=self.palette.symbol(mark.colour, mark.symbol),
             size=_MARKER_SIZE * mark.size * (1.25 if censor else 1),
-            opacity=0.7 if len(kept) > 60 and mark.symbol == "circle" else 1,
+            opacity=0.75 if crowded and mark.symbol == "circle" else 1,
             labels=None if mark.labels is None else [mark.labels[k] for k in kept],
             hover=not censor,
         )

@@ -8,7 +8,7 @@ from outlive_workers.arrays import Floats
 from outlive_workers.figures import marks
 from outlive_workers.figures.layout import legend as legends
 from outlive_workers.figures.layout import lettering
-from outlive_workers.figures.layout.drawing import Box, Drawing, DrawnPanel, DrawnRemark, Legend
+from outlive_workers.figures.layout.drawing import Box, Drawing, DrawnPanel, DrawnRemark, Legend, Markers
 from outlive_workers.figures.layout.elements import Painter
 from outlive_workers.figures.layout.frame import Frame
 from outlive_workers.figures.layout.palette import Palette
@@ -106,7 +106,9 @@ class _Page:
 
     def draw(self, font: float) -> Drawing:
         position = self.style.legend
-        if self.named and (position in legends.CORNERS or (position == "auto" and len(self.panels) == 1)):
+        # Among a cloud of points, a legend's dots would pass for data.
+        may_enter = len(self.panels) == 1 and not any(isinstance(stroke, Markers) for stroke in self.named)
+        if self.named and (position in legends.CORNERS or (position == "auto" and may_enter)):
             drawing = self._arrange(font, None)
             box = drawing.panels[0].box
             legend = legends.measure(self.named, "top_right", font, box.width)

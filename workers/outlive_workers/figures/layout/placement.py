@@ -1,5 +1,6 @@
 """Puts text inside a panel where it covers neither the data nor other text."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -19,7 +20,6 @@ from outlive_workers.figures.layout.drawing import (
 )
 from outlive_workers.figures.layout.frame import LEFT_SHARE, PANEL_TEXT_SIZE, panel_text
 from outlive_workers.figures.layout.palette import Palette, channels
-from outlive_workers.wording import number
 
 _GRID = 64
 # What it costs to cover one cell of the grid.
@@ -47,7 +47,8 @@ class Room:
                     sides = np.concatenate([element.centres + k * element.width for k in (-0.5, 0, 0.5)])
                     along = np.outer(np.tile(element.heights, 3), [0, 1, np.nan]).ravel()
                     across = np.repeat(sides, 3)
-                    self._trace(*((along, across) if element.horizontal else (across, along)), _DATA)
+                    x, y = (along, across) if element.horizontal else (across, along)
+                    self._trace(x, y, _DATA)
                 case Cells():
                     self._cost += _DATA
 
@@ -119,7 +120,10 @@ def cell_labels(source: marks.Panel, panel: DrawnPanel, font: float) -> Iterator
     for mark, cells in zip(maps, (e for e in panel.elements if isinstance(e, Cells)), strict=True):
         if not mark.print_values or cells.values.size > _MOST_PRINTED_CELLS:
             continue
-        texts = {at: number(v, 2) for at, v in np.ndenumerate(cells.values) if np.isfinite(v)}
+        known = {at: float(value) for at, value in np.ndenumerate(cells.values) if np.isfinite(value)}
+        whole = all(value.is_integer() for value in known.values())
+        decimals = 0 if whole else max(2 - math.floor(math.log10(np.ptp(cells.limits) * 1.1)), 0)
+        texts = {at: f"{value:z,.{decimals}f}".replace("-", "−") for at, value in known.items()}
         widest = max((lettering.width(text, 1) for text in texts.values()), default=1)
         rows, columns = cells.values.shape
         size = min(font * PANEL_TEXT_SIZE, panel.box.width / columns / widest * 0.9, panel.box.height / rows)

@@ -110,7 +110,7 @@ def _chosen_range(
 
 
 def _usable(parts: list[Any], log: bool) -> Floats:
-    values = np.concatenate([np.ravel(part) for part in [*parts, np.empty(0)]])
+    values: Floats = np.concatenate([np.ravel(part) for part in [*parts, np.empty(0)]])
     return values[(np.abs(values) < 1e290) & (values > (1e-290 if log else -np.inf))]
 
 
