@@ -30,7 +30,7 @@ def volcano_plot(
             colour=colour,
             x=effects[chosen],
             y=heights[chosen],
-            labels=[names[j] for j in np.flatnonzero(chosen)],
+            labels=[names[j] for j in np.flatnonzero(chosen).tolist()],
             size=0.5 if colour == "muted" else 0.7,
         )
         for name, colour, chosen in groups

@@ -76,7 +76,7 @@ class Boosting(Learner):
             if steps == self.max_steps:
                 notes.append(limit_note(f"the limit of {steps:,} steps", "Allow more steps."))
             if explain:
-                curves = {"": (np.arange(len(curve)) * 1.0, curve)}
+                curves = {"": (np.arange(len(curve), dtype=np.float64), curve)}
                 caption = "Minus the partial log-likelihood within the held-out folds; lower is better."
                 figures["tuning"] = loss_figure(
                     "the number of steps", Axis(label="Steps"), curves, steps, caption

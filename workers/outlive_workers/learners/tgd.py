@@ -170,7 +170,10 @@ class ThresholdGradientDescent(Learner):
         # The thresholds' best steps lie orders of magnitude apart, and a log axis has no step 0.
         log = len(curves) > 1 and steps > 0
         lines = {
-            f"Threshold {tau:g}": (self.step_size * np.arange(log, len(curve)), curve[int(log) :])
+            f"Threshold {tau:g}": (
+                self.step_size * np.arange(log, len(curve), dtype=np.float64),
+                curve[int(log) :],
+            )
             for tau, curve in curves.items()
         }
         axis = Axis(label="Steps × step size", log=log)
