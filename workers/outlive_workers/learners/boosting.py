@@ -11,9 +11,10 @@ from outlive_workers.figures.marks import Axis
 from outlive_workers.learners.base import Fit, Learner
 from outlive_workers.learners.data import Dataset
 from outlive_workers.learners.penalised import (
-    TUNED,
     Part,
     Problem,
+    StepCount,
+    StepLimit,
     limit_note,
     loss_figure,
     tuning_words,
@@ -23,8 +24,6 @@ from outlive_workers.options import ADVANCED
 from outlive_workers.stats.penalised.loss import partial_likelihood
 from outlive_workers.stats.penalised.stagewise import Descent, Rule
 
-MOST_STEPS = 50_000
-
 
 class Boosting(Learner):
     """Adds a little of the best gene at each step. Gives a short gene list."""
@@ -32,15 +31,8 @@ class Boosting(Learner):
     model_config = ConfigDict(title="Boosting")
 
     name: Literal["boosting"] = "boosting"
-    steps: int | None = Field(None, ge=0, le=MOST_STEPS, title="Steps", json_schema_extra=TUNED)
-    max_steps: int = Field(
-        500,
-        ge=1,
-        le=MOST_STEPS,
-        title="Most steps",
-        description="Tuning tries every number of steps up to this.",
-        json_schema_extra=ADVANCED,
-    )
+    steps: StepCount = None
+    max_steps: StepLimit = 500
     step_size: float = Field(0.1, gt=0, le=1, title="Step size", json_schema_extra=ADVANCED)
     inner_folds: InnerFolds = 10
 

@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field
 
 from outlive_workers.arrays import Bools, Floats, Ints
 from outlive_workers.errors import InputError
@@ -29,6 +31,19 @@ CVPL_CAPTION = "Minus the cross-validated partial log-likelihood; lower is bette
 LARGEST_SCORE = 600
 # For a setting that is tuned unless it is given.
 TUNED = ADVANCED | {"x-placeholder": "Tuned"}
+
+MOST_STEPS = 200_000
+StepCount = Annotated[int | None, Field(ge=0, le=MOST_STEPS, title="Steps", json_schema_extra=TUNED)]
+StepLimit = Annotated[
+    int,
+    Field(
+        ge=1,
+        le=MOST_STEPS,
+        title="Most steps",
+        description="Tuning tries every number of steps up to this.",
+        json_schema_extra=ADVANCED,
+    ),
+]
 
 
 @dataclass(frozen=True)

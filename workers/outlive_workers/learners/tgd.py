@@ -14,9 +14,10 @@ from outlive_workers.learners.data import Dataset
 from outlive_workers.learners.penalised import (
     CVPL_CAPTION,
     CVPL_LABEL,
-    TUNED,
     Part,
     Problem,
+    StepCount,
+    StepLimit,
     limit_note,
     loss_figure,
     tuning_words,
@@ -26,7 +27,6 @@ from outlive_workers.options import ADVANCED
 from outlive_workers.result import Table, column, warning
 from outlive_workers.stats.penalised.stagewise import Descent, Rule
 
-MOST_STEPS = 200_000
 DEFAULT_THRESHOLD = 0.9
 SEARCHED = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)
 # Below this threshold a step moves so many genes that it is slow, and the best step comes early.
@@ -52,15 +52,8 @@ class ThresholdGradientDescent(Learner):
     search_threshold: bool = Field(
         False, title="Search the threshold", description="Try 0, 0.2, …, 1 and take the best. Slower."
     )
-    steps: int | None = Field(None, ge=0, le=MOST_STEPS, title="Steps", json_schema_extra=TUNED)
-    max_steps: int = Field(
-        10_000,
-        ge=1,
-        le=MOST_STEPS,
-        title="Most steps",
-        description="Tuning tries every number of steps up to this.",
-        json_schema_extra=ADVANCED,
-    )
+    steps: StepCount = None
+    max_steps: StepLimit = 10_000
     step_size: float = Field(
         5e-6,
         gt=0,
