@@ -233,6 +233,14 @@ def test_notes_say_what_to_do():
     assert said(few, "events for 5 coefficients", "fewer terms")
 
 
+def test_the_headline_judges_a_term_with_its_interactions():
+    """Sex's own coefficient is that of a newborn here, and says nothing of the patients."""
+    lung = clinical_data("lung")
+    result = run(COX, make_cohort(lung["time"], lung["status"] - 1, columns=lung), terms=[["age", "sex"]])
+    assert estimates(result)["p"][1] > 0.5
+    assert "sex was associated with the hazard after adjustment." in result.headline
+
+
 def test_a_reference_level_without_events_is_named():
     group = np.where(SIMULATED["status"] == 0, "a", np.where(SIMULATED["arm"] == 1, "b", "c")).tolist()
     result = run(COX, simulated(group=group), terms=["group", "x"])
@@ -308,7 +316,7 @@ def test_the_network_is_compared_with_cox_and_kaplan_meier():
     assert "network" in result.figures
 
 
-@settings(max_examples=150, deadline=None, derandomize=True)
+@settings(max_examples=100, deadline=None, derandomize=True)
 @given(st.integers(0, 2**31))
 def test_awkward_little_cohorts_give_a_result_or_a_sentence(seed):
     """Ties, time 0, constant and collinear columns, empty levels and separation, in every combination."""

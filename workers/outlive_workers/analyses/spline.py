@@ -7,6 +7,7 @@ from pydantic import Field
 
 from outlive_workers.analyses.base import Analysis
 from outlive_workers.analyses.context import Context
+from outlive_workers.analyses.curves.comparison import chi_square_columns
 from outlive_workers.analyses.regression.estimates import Estimates, name_of_test, problem_notes, ratios
 from outlive_workers.analyses.regression.study import (
     RegressionParams,
@@ -15,7 +16,7 @@ from outlive_workers.analyses.regression.study import (
     load_study,
     model_wording,
 )
-from outlive_workers.analyses.regression.tables import DETAILS, chi_square_columns
+from outlive_workers.analyses.regression.tables import DETAILS
 from outlive_workers.arrays import Floats
 from outlive_workers.cohort.coding import Coding
 from outlive_workers.errors import InputError

@@ -12,9 +12,9 @@ from outlive_workers.cohort.column import Column
 from outlive_workers.errors import InputError
 from outlive_workers.learners.base import Fit, Learner
 from outlive_workers.learners.data import Dataset, Predictors
+from outlive_workers.learners.findings import unestimable
 from outlive_workers.learners.linear import Baseline, LinearModel
 from outlive_workers.options import ADVANCED, ColumnName, Options, VariableName
-from outlive_workers.result import warning
 from outlive_workers.stats.cox.fine_gray import model_data
 from outlive_workers.stats.cox.fit import CoxData, Ties
 from outlive_workers.stats.cox.hazards import Hazards
@@ -159,10 +159,6 @@ def _baseline(hazards: Hazards, stratum: int) -> Baseline:
     return Baseline(times=times, hazard=hazard)
 
 
-def column_name(term: str, level: str | None) -> str:
-    return term if level is None else f"{term} ({level})"
-
-
 class Cox(Learner):
     """Cox regression on the clinical terms alone: the yardstick that a gene signature has to beat."""
 
@@ -229,18 +225,8 @@ class Cox(Learner):
             fit = prepared.fit()
         with_curves = subdistribution or data.survival.competing is None
         model = cox_model(Hazards(prepared, fit), coding, stratum, with_curves)
-        problems = {
-            "it adds nothing to the other terms": fit.aliased,
-            "its coefficient has no finite value": fit.diverging,
-        }
-        notes = [
-            warning(f"{column_name(*label)} could not be estimated: {reason}.")
-            for reason, flags in problems.items()
-            for label, flagged in zip(coding.labels(), flags, strict=True)
-            if flagged
-        ]
         tuned = {"Terms kept": float(len(coding.terms))} if self.stepwise else {}
-        return Fit(model, np.empty(0, np.int64), tuned, notes)
+        return Fit(model, np.empty(0, np.int64), tuned, unestimable(coding, [], fit.se))
 
     def methods(self) -> str:
         model = "Fine-Gray" if self.competing == "subdistribution" else "Cox proportional hazards"

@@ -13,8 +13,8 @@ from outlive_workers.errors import InputError
 from outlive_workers.figures.marks import Axis, Figure
 from outlive_workers.figures.network_diagram import network_diagram
 from outlive_workers.learners.base import Fit, Learner, Model
-from outlive_workers.learners.cox import column_name
 from outlive_workers.learners.data import Dataset, Predictors, centre
+from outlive_workers.learners.findings import column_names
 from outlive_workers.learners.tuning import InnerFolds, assign_folds, tuning_figure
 from outlive_workers.options import ADVANCED, Options
 from outlive_workers.result import warning
@@ -212,7 +212,7 @@ class Neural(NetworkSettings, Learner):
 
     def _figures(self, model: NetworkModel, losses: Floats, size: int) -> dict[str, Figure]:
         predictors = model.predictors
-        inputs = [*predictors.genes, *(column_name(*label) for label in predictors.coding.labels())]
+        inputs = [*predictors.genes, *column_names(predictors.coding)]
         outputs = [f"{number(low)} to {number(high)}" for low, high in pairwise(model.cuts)]
         figures = {"network": network_diagram(inputs, outputs, model.hidden[1:], model.output[1:])}
         if len(losses):

@@ -43,11 +43,16 @@ def ratio_highlight(label: str, ratio: Interval, what: str) -> Highlight:
     )
 
 
-def chi_square_columns(tests: list[RankTest] | list[ChiSquare]) -> list[TableColumn]:
+def chi_square_columns(
+    tests: list[RankTest] | list[ChiSquare], prefix: str = "", label: str = ""
+) -> list[TableColumn]:
+    """`prefix` and `label` tell apart several tests in one table."""
     return [
-        column("chisq", "Chi-square", [test.chisq for test in tests]),
-        column("df", "df", [None if np.isnan(test.chisq) else test.df for test in tests], "integer"),
-        column("p", "p", [test.p for test in tests], "p", missing="no test"),
+        column(
+            f"{prefix}chisq", f"{label} chi-square" if label else "Chi-square", [test.chisq for test in tests]
+        ),
+        column(f"{prefix}df", "df", [None if np.isnan(test.chisq) else test.df for test in tests], "integer"),
+        column(f"{prefix}p", f"{label} p".strip(), [test.p for test in tests], "p", missing="no test"),
     ]
 
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from outlive_workers.analyses.curves.comparison import chi_square_columns
 from outlive_workers.analyses.regression.estimates import Estimates
-from outlive_workers.analyses.regression.tables import chi_square_columns
 from outlive_workers.arrays import Floats, Ints
 from outlive_workers.cohort.coding import Coding
 from outlive_workers.figures.marks import Axis, Band, Figure, Line, Mark, Panel, Points, Rule
-from outlive_workers.learners.cox import column_name
+from outlive_workers.learners.findings import column_names
 from outlive_workers.result import Note, Result, Table, column, info, warning
 from outlive_workers.stats.chi_square import ChiSquare
 from outlive_workers.stats.cox.inference import no_test
@@ -110,7 +110,7 @@ def _grid_figure(title: str, caption: str, section: str, panels: Sequence[Panel]
 
 
 def _schoenfeld(estimates: Estimates, coding: Coding, shown: Ints, g: Floats, scale: str) -> Figure:
-    hazards, fit, labels = estimates.hazards, estimates.fit, coding.labels()
+    hazards, fit, labels = estimates.hazards, estimates.fit, column_names(coding)
     x, residuals = g[hazards.time_of_event], hazards.scaled_schoenfeld()[:, shown]
     grid = np.linspace(x.min(), x.max(), _GRID)
     curves, spread = smooth(x, residuals, grid)
@@ -123,11 +123,7 @@ def _schoenfeld(estimates: Estimates, coding: Coding, shown: Ints, g: Floats, sc
             Rule(axis="y", value=fit.coef[k], colour="ink"),
             Line(x=grid, y=curve),
         ]
-        panels.append(
-            Panel(
-                marks=marks, title=column_name(*labels[k]), x=Axis(label=scale), y=Axis(label="Coefficient")
-            )
-        )
+        panels.append(Panel(marks=marks, title=labels[k], x=Axis(label=scale), y=Axis(label="Coefficient")))
     caption = (
         "The curve estimates the coefficient over time, with its 95% band. If hazards are proportional, it "
         "stays near the dashed line of the fitted coefficient."
@@ -186,7 +182,7 @@ def check_residuals(result: Result, estimates: Estimates, coding: Coding) -> Non
 
 
 def _influence_table(estimates: Estimates, coding: Coding) -> Table:
-    fit, labels = estimates.fit, coding.labels()
+    fit, labels = estimates.fit, column_names(coding)
     used = np.flatnonzero(fit.estimable)
     shifts = estimates.hazards.clustered_scores(None) @ (fit.variance[:, used] / fit.se[used])
     columns = np.abs(shifts).argmax(axis=1)
@@ -199,7 +195,7 @@ def _influence_table(estimates: Estimates, coding: Coding) -> Table:
         section=RESIDUALS,
         columns=[
             column("sample", "Patient", rows, "text"),
-            column("coefficient", "Coefficient", [column_name(*labels[k]) for k in at], "text"),
+            column("coefficient", "Coefficient", [labels[k] for k in at], "text"),
             column("dfbeta", "Change", largest[rows] * fit.se[at]),
             column("dfbetas", "In standard errors", largest[rows]),
         ],

@@ -7,7 +7,7 @@ import numpy as np
 from outlive_workers.analyses.regression.study import Study
 from outlive_workers.arrays import Floats, Ints
 from outlive_workers.cohort.coding import Coding
-from outlive_workers.learners.cox import column_name
+from outlive_workers.learners.findings import column_names
 from outlive_workers.result import Note, info, warning
 from outlive_workers.stats.chi_square import ChiSquare, upper_tail
 from outlive_workers.stats.cox.fit import CoxData, CoxFit
@@ -65,9 +65,9 @@ def ratios(logs: Floats, se: Floats) -> tuple[Floats, Floats, Floats]:
 
 def problem_notes(estimates: Estimates, coding: Coding, positions: Ints | None = None) -> list[Note]:
     """`coding` gives the fit's columns, or those at `positions`."""
-    fit, labels = estimates.fit, coding.labels()
+    fit, labels = estimates.fit, column_names(coding)
     at = range(len(labels)) if positions is None else positions.tolist()
-    names = {k: column_name(*label) for k, label in zip(at, labels, strict=True)}
+    names = dict(zip(at, labels, strict=True))
     aliased = [k for k in names if fit.aliased[k]]
     notes = [
         warning(f"{names[k]} was left out, and has no estimate: {_why_aliased(estimates, k, names)}.")
@@ -86,7 +86,8 @@ def problem_notes(estimates: Estimates, coding: Coding, positions: Ints | None =
             notes.append(warning(f"{text}, or report its likelihood ratio test. The other terms are valid."))
     data = estimates.data
     # Whole weights count patients; others say nothing of how many events were seen.
-    events = int(data.counts.sum() if estimates.study.robust else round(data.counts @ data.rows.tie_weights))
+    weights = 1 if estimates.study.robust else data.rows.tie_weights
+    events = round(float((data.counts * weights).sum()))
     if fit.df > 1 and events < EVENTS_PER_COEFFICIENT * fit.df:
         notes.append(
             warning(

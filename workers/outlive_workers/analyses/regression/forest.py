@@ -4,11 +4,11 @@ import numpy as np
 
 from outlive_workers.analyses.regression.estimates import Estimates
 from outlive_workers.analyses.regression.tables import NOT_ESTIMABLE
+from outlive_workers.arrays import Floats
 from outlive_workers.cohort.coding import Coding, Variable
 from outlive_workers.cohort.column import Column
 from outlive_workers.figures.forest_plot import ForestRow, forest_plot, interval_text, p_text
 from outlive_workers.figures.marks import Figure
-from outlive_workers.learners.cox import column_name
 from outlive_workers.stats.intervals import Interval
 from outlive_workers.wording import counted, listed, p_value
 
@@ -83,6 +83,31 @@ def model_forest(estimates: Estimates, coding: Coding) -> Figure:
     )
 
 
+def _term_p_values(estimates: Estimates, coding: Coding) -> Floats:
+    """Each term together with the interactions that hold it, without which its own test means little."""
+    names = [{variable.name for variable in term.variables} for term in coding.terms]
+    groups, found = coding.groups(), []
+    for term in names:
+        at = np.concatenate([group for other, group in zip(names, groups, strict=True) if term <= other])
+        if estimates.fit.diverging[at].any() and not estimates.study.robust:
+            found.append(estimates.likelihood_ratio(at).p)
+        else:
+            found.append(estimates.wald(at[np.isfinite(estimates.p[at])]).p)
+    return np.array(found)
+
+
+def _clearest_ratio(estimates: Estimates, coding: Coding, position: int) -> str:
+    """Of one term, in brackets; nothing where one ratio would not stand for it."""
+    group, (variable, *others) = coding.groups()[position], coding.terms[position].variables
+    modified = any(variable in term.variables for term in coding.terms if len(term.variables) > 1)
+    if others or modified or np.isnan(estimates.p[group]).all():
+        return ""
+    study, best = estimates.study, group[int(np.nanargmin(estimates.p[group]))]
+    what = contrast(study.columns[variable.name], variable, coding.labels()[best][1])
+    figures = f"{ratio_phrase(estimates.ratio(best))}, {p_value(float(estimates.p[best]))}"
+    return f" ({study.ratio_name.lower()} for {what}: {figures})"
+
+
 def headline(estimates: Estimates, coding: Coding, patients: int) -> str:
     study = estimates.study
     size = f"In {counted(patients, 'patient')} with {counted(int(study.outcome.event.sum()), 'event')}"
@@ -90,25 +115,14 @@ def headline(estimates: Estimates, coding: Coding, patients: int) -> str:
         return f"{size}, stepwise selection kept none of the terms."
     if np.isnan(estimates.p).all():
         return f"{size}, no {study.ratio_name.lower()} could be estimated: the notes say why."
-    groups = coding.groups()
-    term_p = np.array(
-        [estimates.wald(np.array(group)[np.isfinite(estimates.p[group])]).p for group in groups]
-    )
+    term_p = _term_p_values(estimates, coding)
     clear = [k for k in np.argsort(term_p).tolist() if term_p[k] < 0.05]
-    among = groups[clear[0]] if clear else list(range(len(estimates.p)))
-    best = among[int(np.argmin(np.nan_to_num(estimates.p[among], nan=2)))]
-    term = next(term for term, group in zip(coding.terms, groups, strict=True) if best in group)
-    name, level = coding.labels()[best]
-    what = f"the interaction {column_name(name, level)}"
-    if len(term.variables) == 1:
-        what = contrast(study.columns[name], term.variables[0], level)
-    figures = f"{ratio_phrase(estimates.ratio(best))}, {p_value(float(estimates.p[best]))}"
-    effect = f"{study.ratio_name.lower()} for {what}: {figures}"
     outcome = "the incidence of the event" if study.subdistribution else "the hazard"
-    if len(groups) == 1:
-        return f"{size}, {name} was {'' if clear else 'not clearly '}associated with {outcome} ({effect})."
+    if len(coding.terms) == 1:
+        verdict = f"{coding.terms[0].name} was {'' if clear else 'not clearly '}associated with {outcome}"
+        return f"{size}, {verdict}{_clearest_ratio(estimates, coding, 0)}."
     if not clear:
         return f"{size}, no term was clearly associated with {outcome} once adjusted for the others."
     names = listed([coding.terms[k].name for k in clear], 4)
-    verb = "was" if len(clear) == 1 else "were"
-    return f"{size}, {names} {verb} associated with {outcome} after adjustment ({effect})."
+    verb, effect = "was" if len(clear) == 1 else "were", _clearest_ratio(estimates, coding, clear[0])
+    return f"{size}, {names} {verb} associated with {outcome} after adjustment{effect}."

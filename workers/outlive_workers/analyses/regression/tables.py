@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from outlive_workers.analyses.curves.comparison import chi_square_columns
 from outlive_workers.analyses.regression.estimates import Estimates
 from outlive_workers.analyses.regression.study import Study
 from outlive_workers.cohort.coding import Coding
@@ -31,14 +32,6 @@ def _label_columns(coding: Coding) -> list[TableColumn]:
     return [
         column("term", "Term", [term for term, _ in labels], "text"),
         column("level", "Level", [level for _, level in labels], "text"),
-    ]
-
-
-def chi_square_columns(tests: Sequence[ChiSquare], prefix: str = "", label: str = "") -> list[TableColumn]:
-    return [
-        column(f"{prefix}chisq", f"{label} χ²".strip(), [test.chisq for test in tests]),
-        column(f"{prefix}df", "df", [test.df for test in tests], "integer"),
-        column(f"{prefix}p", f"{label} p".strip(), [test.p for test in tests], "p"),
     ]
 
 
