@@ -45,7 +45,7 @@ def clinical_table(uploads: Uploads, file: ClinicalFile, request: CohortRequest)
 
 def measured_names(matrix: Table | None) -> list[str]:
     """Names from both edges of a matrix: its samples are among them, whichever way it lies."""
-    return [*matrix.header[1:], *row_names(matrix)] if matrix else []
+    return [*matrix.header, *row_names(matrix)] if matrix else []
 
 
 def read_table(

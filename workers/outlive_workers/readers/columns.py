@@ -1,6 +1,7 @@
 """Turns each clinical field into numbers or categories."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,6 +9,7 @@ import polars as pl
 
 from outlive_workers.cohort.column import Column, level_key
 from outlive_workers.errors import InputError
+from outlive_workers.readers.cells import is_number
 from outlive_workers.readers.records import Field, Records, quoted
 from outlive_workers.readers.request import CohortRequest
 from outlive_workers.result import Note, info, warning
@@ -99,9 +101,15 @@ def _sorted_texts(field: Field) -> Column:
     return Column(field.name, codes, tuple(levels))
 
 
+def _spelling_key(code: object) -> float | str:
+    """As `level_key`, and also across decimal marks, full-width letters and a final full stop."""
+    text = unicodedata.normalize("NFKC", str(code)).strip()
+    return level_key(re.sub(r"^(-?\d+),(\d+)$", r"\1.\2", text).removesuffix(".") or text)
+
+
 def code_key(code: object) -> float | str:
-    """As `level_key`, and also across decimal marks, with TRUE as 1 and FALSE as 0."""
-    key = level_key(re.sub(r"^(-?\d+),(\d+)$", r"\1.\2", str(code)))
+    """What a request's code must share with a cell. TRUE is 1, and FALSE is 0."""
+    key = _spelling_key(code)
     return {"true": 1.0, "false": 0.0}.get(key, key) if isinstance(key, str) else key
 
 
@@ -121,8 +129,9 @@ def _categories(field: Field, order: Sequence[object], notes: list[Note]) -> Col
     genotypes = all(_GENOTYPE.fullmatch(text) for text in counts) and any(map(str.istitle, counts))
     for text in sorted(counts, key=counts.__getitem__, reverse=True):
         shown = field.labels.get(text, text)
-        padded = re.match(r"0\d", shown)  # 007 is a name, not the number 7
-        groups.setdefault(shown if genotypes or padded else level_key(shown), []).append(text)
+        # Among words, 1.1 and 1.10 are different codes; and 007 is never the number 7.
+        verbatim = genotypes or re.match(r"0\d", shown) or (is_number(shown) and not field.looks_numeric)
+        groups.setdefault(shown if verbatim else _spelling_key(shown), []).append(text)
     if merged := [group for group in groups.values() if len(group) > 1]:
         spellings = listed([" = ".join(map(quoted, group)) for group in merged])
         notes.append(info(f'In "{field.name}", these are one level each: {spellings}.'))

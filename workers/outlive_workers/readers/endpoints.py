@@ -7,6 +7,7 @@ import numpy as np
 from outlive_workers.arrays import Bools, Floats
 from outlive_workers.cohort.cohort import DAYS_IN, Endpoint
 from outlive_workers.errors import InputError
+from outlive_workers.readers.cells import UNKNOWN
 from outlive_workers.readers.dates import EPOCH
 from outlive_workers.readers.records import Field, Records
 from outlive_workers.readers.request import CohortRequest, EndpointRequest
@@ -46,8 +47,8 @@ class _Maker:
         if not (status == 1).any():
             self.notes.append(
                 warning(
-                    f'"{name}" has 0 events in {counted(int((~missing).sum()), "row")}, so no test or model can '
-                    f"use it. Check how {listed(endpoint.sources)} code the event."
+                    f'"{name}" has 0 events in {counted(int((~missing).sum()), "row")}, so no test or '
+                    f"model can use it. Check how {listed(endpoint.sources)} code the event."
                 )
             )
         return replace(endpoint, time=np.where(missing, np.nan, endpoint.time), status=status)
@@ -110,7 +111,9 @@ class _Maker:
             time = read(when, status > 0 if last else everyone)
         else:
             time = read(when, everyone)
-            status = np.where(np.isnan(time + zero) & ~np.isnan(zero), 0.0, 1.0)
+            # "Unknown" for a date of death does not say that the patient lives.
+            unknown = when.cells.str.to_lowercase().is_in(list(UNKNOWN - {"not applicable"})).fill_null(False)
+            status = np.where(unknown.to_numpy() | np.isnan(zero), np.nan, ~np.isnan(time))
         if last:
             censored = status == 0
             self._warn(

@@ -63,8 +63,8 @@ class _Example:
 
 _TRANSBIG = _Example(
     "Breast cancer with genes (TRANSBIG)",
-    "198 women with node-negative breast cancer, and the 76 probe sets of a published signature. Desmedt et al., "
-    "Clin Cancer Res 13:3207 (2007), GEO series GSE7390, as bundled with scikit-survival.",
+    "198 women with node-negative breast cancer, and the 76 probe sets of a published signature. "
+    "Desmedt et al., Clin Cancer Res 13:3207 (2007), GEO series GSE7390, as bundled with scikit-survival.",
     "Metastasis-free survival",
     "Metastasis",
     {
@@ -88,8 +88,8 @@ _TRANSBIG = _Example(
 )
 _GBSG2 = _Example(
     "Breast cancer trial (GBSG2)",
-    "686 women with node-positive breast cancer, from the German Breast Cancer Study Group. Schumacher et al., "
-    "J Clin Oncol 12:2086 (1994), as bundled with lifelines.",
+    "686 women with node-positive breast cancer, from the German Breast Cancer Study Group. "
+    "Schumacher et al., J Clin Oncol 12:2086 (1994), as bundled with lifelines.",
     "Recurrence-free survival",
     "Recurrence or death",
     {

@@ -37,8 +37,9 @@ def name_genes(matrix: Matrix, table: Table, platform: Table | None) -> tuple[Ex
     if dates := [f"{gene} ({place(j)})" for j, gene in enumerate(genes) if _DATE.fullmatch(gene)]:
         notes.append(
             warning(
-                f"A spreadsheet has turned {counted(len(dates), 'gene name')} into dates: {listed(dates, 30)}. "
-                "They stay as they are, since 1-Mar may be MARCH1 or MARC1. Export the matrix again to mend them."
+                f"A spreadsheet has turned {counted(len(dates), 'gene name')} into dates: "
+                f"{listed(dates, 30)}. They stay as they are, since 1-Mar may be MARCH1 or MARC1. Export the "
+                "matrix again to mend them."
             )
         )
     if platform:
@@ -52,8 +53,8 @@ def name_genes(matrix: Matrix, table: Table, platform: Table | None) -> tuple[Ex
             raise InputError(f'{table.label} repeats the gene id "{gene}", in {places}. Each must be unique.')
         notes.append(
             warning(
-                f"The matrix repeats {counted(len(repeated), 'gene name')}: {listed(repeated, 10)}. Every row "
-                "is kept; collapse them to use such a gene by name."
+                f"The matrix repeats {counted(len(repeated), 'gene name')}: {listed(repeated, 10)}. "
+                "Every row is kept; collapse them to use such a gene by name."
             )
         )
     return expression, notes

@@ -47,7 +47,7 @@ def overlap(ids: Sequence[str] | pl.Series, names: Sequence[str] | pl.Series) ->
 
 def match(ids: Sequence[str], names: Sequence[str]) -> Ints:
     """For each id, its position among `names`, which are distinct; -1 if it has none."""
-    position = {name: k for k, name in enumerate(names)}
+    position = {name: k for k, name in enumerate(names) if name}
     open_ids = [name for name in dict.fromkeys(ids) if name not in position]
     if open_ids:
         taken = set(ids)

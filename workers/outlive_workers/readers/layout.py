@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain, islice
 
 from outlive_workers.errors import InputError
-from outlive_workers.readers.cells import is_number, is_words, mostly_numbers, shortened, tidy
+from outlive_workers.readers.cells import NO_NUMBER, is_number, is_words, mostly_numbers, shortened, tidy
 from outlive_workers.readers.table import NotATable, Row, Table, first_rows
 from outlive_workers.readers.text import COMMENT_MARKS
 from outlive_workers.wording import listed
@@ -34,7 +34,7 @@ def find_table(
     comment: Row | None = None
     head: list[Row] = []
     for row in filled:
-        if not row[1] or not row[1][0].startswith(COMMENT_MARKS):
+        if not row[1][0].startswith(COMMENT_MARKS):
             head = first_rows(chain([row], filled))
             break
         comment = row
@@ -162,6 +162,8 @@ def data_rows(table: Table, rows: Iterator[Row]) -> Iterator[Row]:
 
 
 def _is_remark(cells: list[str], first: str, width: int) -> bool:
+    if not cells[0] and all(cell.strip().lower() in NO_NUMBER for cell in cells):
+        return True
     alone = sum(map(bool, cells)) == 1
     if first.startswith((*COMMENT_MARKS, "*", "†")):
         return alone or len(cells) != width

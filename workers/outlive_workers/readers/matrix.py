@@ -13,7 +13,7 @@ from outlive_workers.readers import limits
 from outlive_workers.readers.cells import MISSING, shortened, tidy_all
 from outlive_workers.readers.doubt import CORRECT_THE_FILE, Doubt
 from outlive_workers.readers.matrix_layout import MatrixLayout
-from outlive_workers.readers.numbers import Decimals, parse_numbers
+from outlive_workers.readers.numbers import find_notation, parse_numbers
 from outlive_workers.readers.request import ExpressionFile
 from outlive_workers.readers.table import Batch
 from outlive_workers.result import Note, warning
@@ -44,7 +44,9 @@ class _Reader:
     def __init__(self, layout: MatrixLayout, file: ExpressionFile) -> None:
         self.layout, self.table, self.file = layout, layout.table, file
         head = [row[j] for _, row in self.table.head for j in layout.values]
-        self.mark = Decimals(self.table, file.decimal).mark(pl.Series(head, dtype=pl.String), "the matrix")
+        self.notation = find_notation(
+            pl.Series(head, dtype=pl.String), self.table, file.decimal, "the matrix"
+        )
         self.text = _Faults("text among its numbers", "text_as_missing")
         self.infinite = _Faults("infinite values, as from the logarithm of zero", "infinite_as_missing")
 
@@ -53,7 +55,7 @@ class _Reader:
 
     def block(self, batch: Batch, rows: Ints, columns: Ints) -> Floats:
         cells = self.cells(batch, rows, columns)
-        numbers = parse_numbers(cells, self.mark)
+        numbers = parse_numbers(cells, self.notation)
         for faults, found in ((self.text, numbers.text), (self.infinite, np.isinf(numbers.values))):
             positions = np.flatnonzero(found)
             faults.count += len(positions)

@@ -38,13 +38,23 @@ def _holds_values(cells: tuple[str, ...]) -> bool:
     return mostly_numbers(cells[:_JUDGED_ROWS]) or not any(map(is_words, cells))
 
 
+def _are_measurements(cells: tuple[str, ...]) -> bool:
+    """Numbers that could not be ids."""
+    return mostly_numbers(cells) and any("." in cell or "," in cell for cell in cells)
+
+
 def _name_column(table: Table) -> int:
-    """The first that is in use, unless it only counts the rows and names follow."""
-    used = (j for j, cells in enumerate(table.head_columns) if table.header[j] or any(cells))
-    first, second = next(used, 0), next(used, None)
-    if second is None or table.header[first] or _holds_values(table.head_columns[second]):
+    """The first that is in use, unless it only counts the rows, or holds values and names come later."""
+    columns = table.head_columns
+    used = [j for j, cells in enumerate(columns) if table.header[j] or any(cells)] or [0]
+    first, *others = used
+    if not mostly_numbers(columns[first]) or names.names_genes(table.header[first]):
         return first
-    return second if all(map(str.isdecimal, table.head_columns[first])) else first
+    if others and not table.header[first] and not _holds_values(columns[others[0]]):
+        return others[0]
+    if _are_measurements(columns[first]) or names.names_genes(table.header[used[-1]]):
+        return next((j for j in others if not _holds_values(columns[j])), first)
+    return first
 
 
 def row_names(table: Table) -> list[str]:
@@ -56,12 +66,14 @@ def looks_like_matrix(table: Table) -> bool:
     """Numbers under names of samples or genes, beside a few columns of labels at most."""
     if table.holds:
         return table.holds == "expression"
-    judged = range(_name_column(table) + 1, min(len(table.header), 3 * _SURELY_GENES))
-    filled = [j for j in judged if any(table.head_columns[j])]
+    first = _name_column(table)
+    filled = [
+        j for j, cells in enumerate(table.head_columns[: 3 * _SURELY_GENES]) if j != first and any(cells)
+    ]
     numeric = [table.header[j] for j in filled if mostly_numbers(table.head_columns[j][:_JUDGED_ROWS])]
     if len(numeric) < max(2, 0.6 * len(filled)):
         return False
-    if names.names_genes(table.header[_name_column(table)]):
+    if names.names_genes(table.header[first]):
         return True
     identifiers = sum(map(names.is_identifier, numeric))
     return len(numeric) > _SURELY_GENES or identifiers >= max(0.8 * len(numeric), 5)
@@ -74,9 +86,14 @@ def lay_out(table: Table, file: ExpressionFile, ids: Sequence[str]) -> MatrixLay
     else:
         genes_in_rows = table.holds == "expression" or _genes_in_rows(table, ids)
     first, known = _name_column(table), set(ids)
+    if genes_in_rows and table.header[first] in known and mostly_numbers(table.head_columns[first]):
+        raise InputError(
+            f'{table.label} has no column of gene names: its first, "{table.header[first]}", is a sample.'
+        )
     labels, values = [first], []
-    for j in range(first + 1, len(table.header)):
-        name, cells = table.header[j], table.head_columns[j]
+    for j, (name, cells) in enumerate(zip(table.header, table.head_columns, strict=True)):
+        if j == first or (j < first and not name):
+            continue
         if name not in known and (names.names_annotation(name) or not _holds_values(cells)):
             if not name and mostly_numbers(cells):
                 raise InputError(f"Column {j + 1} of {table.label} holds numbers but has no name.")
@@ -115,14 +132,14 @@ def _genes_in_rows(table: Table, ids: Sequence[str]) -> bool:
             },
             table,
         )
-    return len(table.header) <= _MOST_SAMPLES_BY_DEFAULT and _alike(table.header[1:]) >= _alike(down)
+    return len(table.header) <= _MOST_SAMPLES_BY_DEFAULT and _variety(table.header[1:]) <= _variety(down)
 
 
-def _alike(labels: Sequence[str]) -> bool:
-    """Whether they start the same way, as the names of samples do and those of genes seldom."""
-    starts = [label[:1] if label[:1].isalpha() else "0" for label in labels]
-    genes = sum(map(names.names_genes, labels[:20])) or sum(label.startswith("ENS") for label in labels[:20])
-    return not genes and len(set(starts)) <= 3
+def _variety(labels: Sequence[str]) -> int:
+    """Low for the names of samples, which mostly start alike, and high for those of genes."""
+    if any(names.names_genes(label) or label.startswith("ENS") for label in labels[:20]):
+        return 100
+    return len({label[:1] if label[:1].isalpha() else "0" for label in labels[:100]})
 
 
 def guess_gene_columns(table: Table, used: Collection[str]) -> list[int]:

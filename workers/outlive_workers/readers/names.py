@@ -5,12 +5,18 @@ import unicodedata
 
 from outlive_workers.readers.cells import plain_name
 
-_ID_WORDS = frozenset(
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_ID_WORDS = word_set(
     "id ids pid patid patient patients patientid patnr pt subject subjid usubjid participant case record "
-    "barcode sample samples sampleid specimen array accession mrn mouse animal patienten paciente".split()
+    "barcode sample samples sampleid specimen array accession mrn mouse animal patienten paciente"
 )
 _SAMPLE_WORDS = {"sample", "samples", "sampleid", "specimen", "array", "aliquot", "accession"}
 _GENE_WORDS = {"gene", "genes", "gen", "symbol", "probe", "probes", "probeset", "hugo", "ensembl", "feature"}
+_GENE_NAMES = {"idref", "geneid", "genename", "genesymbol", "probeid", "probesetid"}
 # Numeric columns that describe a gene, in the output of common tools.
 _ANNOTATION = re.compile(
     r".*entrez.*|gene.?id|(gene|transcript)?.?(length|start|end)|chr(om(osome)?)?|strand|gweight|gorder"
@@ -27,10 +33,10 @@ _SYMBOL = (
     "geneassignment",
 )
 # Written in capitals they would pass for genes.
-_CLINICAL_WORDS = frozenset(
+_CLINICAL_WORDS = word_set(
     "age sex gender stage grade bmi ecog kps height weight size nodes node arm trt year years days months "
     "weeks time status event os pfs dfs rfs dss efs score count dose batch site centre center date id group "
-    "tmb purity ploidy t n m sbp dbp hgb wbc plt ldh alt ast".split()
+    "tmb purity ploidy t n m sbp dbp hgb wbc plt ldh alt ast"
 )
 
 
@@ -65,7 +71,7 @@ def names_samples(name: str) -> bool:
 
 
 def names_genes(name: str) -> bool:
-    return bool(_GENE_WORDS.intersection(words(name))) or plain_name(name) == "idref"
+    return bool(_GENE_WORDS.intersection(words(name))) or plain_name(name) in _GENE_NAMES
 
 
 def names_annotation(name: str) -> bool:

@@ -14,6 +14,8 @@ _OTHER = {".": ",", ",": "."}
 _JUDGED_CELLS = 20_000
 # So many numbers, all with three digits after the comma and none without it, are no thousands.
 _ENOUGH_ALIKE = 30
+# At least 100, whichever mark is the decimal one. Not 123.456, which may be anything.
+_LARGE = r"^[-+]?[1-9](\d\d([.,]\d\d?)?$|\d{3}|\d{0,2}[.,]\d{3}[.,]\d)"
 
 
 def _grouped(mark: str) -> str:
@@ -40,50 +42,58 @@ def _marked(cells: pl.Series) -> pl.Series:
     return cells.filter(cells.str.contains(r"\d[.,]|[.,]\d")).head(_JUDGED_CELLS).str.strip_chars()
 
 
-class Decimals:
-    """Decides the decimal mark of a table's columns: by their own cells, then by the rest of the table."""
+@dataclass(frozen=True)
+class Notation:
+    mark: str = "."
+    # Whether the other mark may separate thousands. Among 8.79 and 9.1, "8,791" is a slip and not 8791.
+    thousands: bool = False
 
-    def __init__(self, table: Table, stated: str | None) -> None:
-        self._table, self._stated = table, stated
 
-    def mark(self, cells: pl.Series, what: str) -> str:
-        marked = _marked(cells)
-        if marked.is_empty():
-            return "."
-        proofs = _proofs(marked)
-        if any(proofs.values()):
-            return max(proofs, key=proofs.__getitem__)
-        doubtful = marked.filter(marked.str.contains(_either_way(".,")))
-        if doubtful.is_empty():
-            return "."
-        example: str = doubtful[0]
-        seen = example[-4]
-        if seen == "." and self._table.separator is None:
-            return "."
-        mark = self._stated or self._of_table() or self._by_habit(cells, len(doubtful), seen)
-        if mark is None:
-            raise Doubt(
-                "decimal",
-                f'In {what} of {self._table.label}, "{example}" may be {example.replace(seen, ".")} with '
-                f"decimals or the whole number {example.replace(seen, '')}.",
-                'Set the decimal mark of this file ("decimal").',
-                {"A point marks decimals": {"decimal": "."}, "A comma marks decimals": {"decimal": ","}},
-                self._table,
-            )
-        return mark
+def find_notation(cells: pl.Series, table: Table, stated: str | None, what: str) -> Notation:
+    """By the cells themselves, then by the request, then by the rest of the table and by habit."""
+    marked = _marked(cells)
+    if marked.is_empty():  # a matrix is judged by its first rows, and later ones may have decimals
+        return Notation(stated or ("," if table.separator == ";" else "."))
+    large = cells.head(_JUDGED_CELLS).str.contains(_LARGE).any()
+    proofs = _proofs(marked)
+    if any(proofs.values()):
+        return Notation(max(proofs, key=proofs.__getitem__), large)
+    doubtful = marked.filter(marked.str.contains(_either_way(".,")))
+    if doubtful.is_empty():
+        return Notation()
+    seen = "," if 2 * doubtful.str.contains(",").sum() > len(doubtful) else "."
+    alike = doubtful.filter(doubtful.str.contains(seen, literal=True))
+    if seen == "." and table.separator is None:
+        return Notation(".", large)
+    if stated:
+        return Notation(stated, large or len(alike) == len(doubtful))
 
-    def _of_table(self) -> str | None:
-        if self._table.separator is None:
-            return None
-        cells = pl.Series([cell for _, row in self._table.head for cell in row], dtype=pl.String)
-        proven = [mark for mark, count in _proofs(_marked(cells)).items() if count]
-        return proven[0] if len(proven) == 1 else None
+    elsewhere = _mark_elsewhere(table)
+    if large:  # 885 beside 1,490 looks like thousands
+        mark = elsewhere or ("." if table.separator == "," else None)
+    elif elsewhere is None:
+        mark = seen if seen == "." or table.separator == ";" or len(alike) >= _ENOUGH_ALIKE else None
+    else:
+        mark = seen if seen == elsewhere else None
+    if mark is None:
+        example: str = alike[0]
+        raise Doubt(
+            "decimal",
+            f'In {what} of {table.label}, "{example}" may be {example.replace(seen, ".")} with decimals or '
+            f"the whole number {example.replace(seen, '')}.",
+            'Set the decimal mark of this file ("decimal").',
+            {"A point marks decimals": {"decimal": "."}, "A comma marks decimals": {"decimal": ","}},
+            table,
+        )
+    return Notation(mark, large)
 
-    def _by_habit(self, cells: pl.Series, count: int, seen: str) -> str | None:
-        separator = self._table.separator
-        if cells.str.contains(r"^[-+]?[1-9]\d\d$").any():  # 885 beside 1,490 looks like thousands
-            return "." if separator == "," else None
-        return seen if seen == "." or separator == ";" or count >= _ENOUGH_ALIKE else None
+
+def _mark_elsewhere(table: Table) -> str | None:
+    if table.separator is None:
+        return None
+    cells = pl.Series([cell for _, row in table.head for cell in row], dtype=pl.String)
+    proven = [mark for mark, count in _proofs(_marked(cells)).items() if count]
+    return proven[0] if len(proven) == 1 else None
 
 
 @dataclass(frozen=True)
@@ -92,7 +102,8 @@ class Numbers:
     text: Bools
 
 
-def parse_numbers(cells: pl.Series, mark: str) -> Numbers:
+def parse_numbers(cells: pl.Series, notation: Notation) -> Numbers:
+    mark = notation.mark
     parsed = _cast(cells, mark)
     values = parsed.to_numpy(writable=True)
     text = np.zeros(len(cells), bool)
@@ -102,7 +113,7 @@ def parse_numbers(cells: pl.Series, mark: str) -> Numbers:
         odd = cells.gather(rest)
         distinct = odd.unique()
         spelled = tidy_all(distinct).str.normalize("NFKC").str.replace("−", "-", literal=True)
-        ungrouped = spelled.str.replace_all(f"[{_OTHER[mark]} '’]", "")
+        ungrouped = spelled.str.replace_all(f"[{_OTHER[mark] * notation.thousands} '’]", "")
         numbers = _cast(ungrouped.zip_with(spelled.str.contains(_grouped(mark)), spelled), mark)
         words = numbers.is_null() & ~spelled.str.to_lowercase().is_in(list(NO_NUMBER))
         which = odd.replace_strict(distinct, np.arange(len(distinct))).to_numpy()

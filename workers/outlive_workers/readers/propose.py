@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import TypeVar
 
-from outlive_workers.cohort.cohort import Cohort
+from outlive_workers.cohort.cohort import Cohort, Expression
 from outlive_workers.cohort.steps.apply import Step, apply_steps
+from outlive_workers.cohort.steps.genes import PROBE, CollapseGenes
 from outlive_workers.cohort.steps.suggest import suggest_steps
 from outlive_workers.errors import InputError
 from outlive_workers.readers import preview
@@ -56,10 +57,11 @@ class _Trial:
         assert request is not None
         if table is None:
             return request.model_copy(update=change)
-        own = self.files.get(table)
+        # A preview reads a shortened copy of a large table.
+        own = next(file for t, file in self.files.items() if (t.label, t.sheet) == (table.label, table.sheet))
 
         def updated(file: File | None) -> File | None:
-            if not file or not own or file.file_id != own.file_id or file.sheet not in (None, own.sheet):
+            if not file or file.file_id != own.file_id or file.sheet not in (None, own.sheet):
                 return file
             return file.model_copy(update={k: v for k, v in change.items() if k in type(file).model_fields})
 
@@ -101,21 +103,33 @@ class _Trial:
             orientation = "genes_in_rows" if reading.genes_in_rows else "genes_in_columns"
             expression = request.expression.model_copy(update={"orientation": orientation})
             request = request.model_copy(update={"expression": expression})
-            if not request.steps and (suggestion := suggest_steps(cohort.expression)):
-                choices: dict[str, list[Step]] = {"Transform it": suggestion.steps, "Keep the values": []}
-                steps = self.interview.ask("transform", suggestion.text, choices)
-                request = request.model_copy(update={"steps": steps or []})
-                self.interview.notes += [warning(suggestion.text)] if steps is None else []
+            if not request.steps:
+                request = request.model_copy(update={"steps": self._steps(cohort.expression)})
         self.request, self.cohort = request, cohort
         # Steps may name genes that a preview of a large matrix has not reached.
         prepared = apply_steps(cohort, request.steps) if reading.complete else cohort
         self.interview.notes += prepared.notes
         self.counts = preview.count(reading, prepared)
 
+    def _steps(self, matrix: Expression) -> list[Step]:
+        """Values and rows are changed only at the user's word."""
+        steps: list[Step] = []
+        if suggestion := suggest_steps(matrix):
+            choices = {"Transform it": suggestion.steps, "Keep the values": []}
+            chosen = self.interview.ask("transform", suggestion.text, choices)
+            self.interview.notes += [warning(suggestion.text)] if chosen is None else []
+            steps += chosen or []
+        if PROBE in matrix.annotations and len(set(matrix.genes)) < len(matrix.genes):
+            text = "Several probes measure the same gene. Keep only the one with the highest mean?"
+            choices = {"Keep one probe per gene": [CollapseGenes()], "Keep every probe": []}
+            steps += self.interview.ask("collapse", text, choices) or []
+        return steps
+
 
 def propose(uploads: Uploads, asked: ProposalRequest) -> Proposal:
     interview = Interview(asked.answers)
-    files, unread = readable_tables(uploads, asked.file_ids)
+    file_ids = [*asked.file_ids, *(file.file_id for file in (asked.cohort.files() if asked.cohort else ()))]
+    files, unread = readable_tables(uploads, file_ids)
     trial = _Trial(uploads, interview, files, guessed=asked.cohort is None)
     problem = None
     try:
@@ -129,7 +143,7 @@ def propose(uploads: Uploads, asked: ProposalRequest) -> Proposal:
         cohort=None if interview.open else trial.request,
         questions=list(interview.questions.values()),
         draft=trial.request,
-        files=preview.preview_files(uploads, asked.file_ids, files, trial.request),
+        files=preview.preview_files(uploads, file_ids, files, trial.request),
         columns=[preview.preview_column(column, trial.cohort) for column in fields],
         counts=trial.counts,
         notes=list(dict.fromkeys(interview.notes)),

@@ -15,7 +15,7 @@ from outlive_workers.errors import InputError
 from outlive_workers.readers import limits
 from outlive_workers.readers.cells import MISSING, NO_NUMBER, is_number, plain_name, shortened, tidy_all
 from outlive_workers.readers.dates import Dates, parse_dates
-from outlive_workers.readers.numbers import Decimals, Numbers, parse_numbers
+from outlive_workers.readers.numbers import Numbers, find_notation, parse_numbers
 from outlive_workers.readers.table import Table
 from outlive_workers.result import Note, info, warning
 from outlive_workers.wording import listed
@@ -54,8 +54,8 @@ class Field:
     @cached_property
     def numbers(self) -> Numbers:
         """An infinite value counts as text: no clinical variable has one."""
-        mark = Decimals(self.table, self.decimal).mark(self.cells, f'the column "{self.name}"')
-        parsed = parse_numbers(self.cells, mark)
+        notation = find_notation(self.cells, self.table, self.decimal, f'the column "{self.name}"')
+        parsed = parse_numbers(self.cells, notation)
         infinite = np.isinf(parsed.values)
         return Numbers(np.where(infinite, np.nan, parsed.values), parsed.text | infinite)
 
@@ -155,6 +155,11 @@ def read_records(table: Table, columns: Sequence[int], decimal: str | None) -> R
     limits.CLINICAL_CELLS.check(table.most_rows() * len(columns), table.label)
     if not columns:
         raise InputError(f"{table.label} has no clinical columns beside its genes.")
+    if 3 * sum(is_number(table.header[j]) for j in columns) > len(columns) and table.holds is None:
+        raise InputError(
+            f"{table.label} needs a row of column names above its patients, but begins with "
+            f"{listed(table.header)}."
+        )
     parts, lines = [], []
     for batch in table.batches(None if len(columns) == len(table.header) else columns):
         cells = tidy_all(batch.cells)

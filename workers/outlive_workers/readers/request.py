@@ -138,7 +138,7 @@ class CohortRequest(Options):
     exclude_invalid: bool = Field(
         False,
         title="Exclude invalid rows",
-        description="Rows with a negative or unreadable time leave that endpoint, and rows with no id the cohort.",
+        description="Rows with an impossible time leave the endpoint, and rows with no id the cohort.",
     )
     repeated_ids: Literal["refuse", "first", "exclude", "keep"] = Field(
         "refuse",
@@ -157,6 +157,11 @@ class CohortRequest(Options):
         title="Patients were picked by outcome",
         description="As in a case-control study, where absolute survival describes no population.",
     )
+
+    def files(self) -> list[TableFile]:
+        platform = self.expression.platform if self.expression else None
+        named = (self.clinical, *self.more_clinical, self.dictionary, self.expression, platform)
+        return [file for file in named if file]
 
     @model_validator(mode="after")
     def _complete(self) -> Self:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -86,10 +87,17 @@ class Text:
         from clevercsv import Sniffer
 
         body = dropwhile(lambda line: line.startswith(COMMENT_MARKS), filter(str.strip, self.lines()))
-        sample = [_clipped(line) for line in islice(body, 40)]
+        # What is quoted separates nothing.
+        unquoted = re.sub(r'"[^"]*"', "q", "".join(islice(body, 40)))
+        sample = [line[:300].replace('"', "") for line in unquoted.split("\n") if line]
+        lines_with = {mark: sum(mark in line for line in sample) for mark in "\t,;|"}
+        most = max(lines_with.values())
         # Spaces occur within cells too, so they are offered only where nothing else separates.
-        usual = [mark for mark in "\t,;|" if 2 * sum(mark in line for line in sample) >= len(sample)]
-        offered = usual or [" "]
+        offered = (
+            [mark for mark, count in lines_with.items() if 2 * count > most]
+            if 3 * most > len(sample)
+            else [" "]
+        )
         dialect = Sniffer().sniff("\n".join(sample), delimiters=offered) if len(offered) > 1 else None
         return dialect.delimiter if dialect and dialect.delimiter in offered else offered[0]
 
@@ -112,12 +120,6 @@ class Text:
     def describe(self, separator: str) -> str:
         encoding = {"cp1252": " in Windows-1252", "utf-16": " in UTF-16"}.get(self._encoding, "")
         return f"Text{encoding}, separated by {SEPARATORS[separator]}"
-
-
-def _clipped(line: str) -> str:
-    """The start of a line, not cut within quotation marks."""
-    start = line.rstrip("\n")[:300]
-    return start[: start.rindex('"')] if start.count('"') % 2 else start
 
 
 def _swallows_rows(cells: list[str], separator: str) -> bool:

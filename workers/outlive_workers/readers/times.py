@@ -38,6 +38,7 @@ class Times:
 
     def dates(self, field: Field, needed: Bools, together: list[Field]) -> Floats:
         """`together` are all the endpoint's date columns."""
+        _refuse_half_converted(field)
         order = self._order(field, together)
         self.refuse(field.dates.faults(order) & needed, f'"{field.name}" holds what is not a date', field)
         if field.dates.assumed:
@@ -62,4 +63,16 @@ class Times:
             f"{self._records.place(row, field.table)} is {day_first} or {month_first}.",
             'Set "date_order" to "day_first" or "month_first".',
             {"Day first": {"date_order": "day_first"}, "Month first": {"date_order": "month_first"}},
+        )
+
+
+def _refuse_half_converted(field: Field) -> None:
+    """A spreadsheet set to the other order swaps the dates that it can read, and leaves the rest as text."""
+    days = field.cells.str.extract(r"^\d{4}-\d\d-(\d\d)").drop_nulls()
+    as_text = field.cells.filter(field.cells.str.contains(r"^\d\d?/\d\d?/"))
+    if len(days) > 3 and len(as_text) and (days <= "12").all() and not field.dates.differing.any():
+        raise InputError(
+            f'In {field.table.label}, "{field.name}" mixes text such as "{as_text[0]}" with converted dates, '
+            "none after the 12th of a month. A spreadsheet has probably swapped their days and months: "
+            "export the dates again."
         )

@@ -10,6 +10,8 @@ from outlive_workers.readers.table import Row, Table, samples_table
 from outlive_workers.readers.text import Text
 
 _NAME_MARKS = ("#name", "#NAME", "#Name")
+# Above the genes' names in an ordinary header, whose samples may be numbered.
+_CORNERS = ("gene", "genes", "id", "id_ref", "gene_id", "probe", "symbol", "name", "sample")
 _FEWEST_SAMPLES = 5
 
 
@@ -43,7 +45,9 @@ def is_covariates(text: Text) -> bool:
         return False
     if any(cells[0].strip() in _NAME_MARKS for _, cells in islice(text.rows("\t"), 20) if len(cells) > 1):
         return True
-    values = next(_data(text), (0, []))[1][1:]
+    corner, *values = next(_data(text), (0, [""]))[1]
+    if not corner or corner.lower() in _CORNERS:
+        return False
     commented = any(line.startswith("#") and line.count("\t") >= len(values) for line in text.first_lines)
     return not commented and _all_numbers(values) and any("." in cell or "-" in cell for cell in values)
 

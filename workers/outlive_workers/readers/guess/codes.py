@@ -62,11 +62,15 @@ def guess_coding(field: Field, interview: Interview, *, required: bool) -> Codin
 
     likeliest: list[bool] | None = None
     sure = False
+    # Unlike "censored", the short form marks the event as often as not.
+    two_faced = "cens" in name.words or (inverted and name.has(vocabulary.DEATH))
     if None not in stated:
         likeliest, sure = list(map(bool, stated)), sum(map(bool, stated)) == 1
     elif len(codes) == 2 and True in stated and legend:
         likeliest, sure = list(map(bool, stated)), True
-    elif None not in flags and not (inverted and name.has(vocabulary.DEATH)):
+    elif stated.count(None) == 1 and False in stated:
+        likeliest = [says is not False for says in stated]
+    elif None not in flags and not two_faced:
         likeliest, sure = [flag != inverted for flag in flags], not inverted and not vague
     elif [code_key(text) for text in texts] == [1, 2] and not inverted:
         likeliest = [False, True]

@@ -43,7 +43,11 @@ class _Column:
         # "OS" and "death_5_years" may be a status, and "time" is a time however few its values.
         if self.name.has(vocabulary.STATUS - {"e"}) and not self.name.has(vocabulary.TIME):
             return False
-        return self.field.distinct > 3 or not self.name.is_status
+        if self.name.words == {"t"}:  # more often the tumour's stage
+            return not self.few_codes
+        if self.field.distinct > 3 or not self.name.is_status:
+            return True
+        return self.name.has(vocabulary.TIME) and not set(self.field.counts) <= {"0", "1", "2"}
 
     @property
     def is_status(self) -> bool:
@@ -83,8 +87,8 @@ def _fitting(status: _Column, moments: list[_Column], paired: bool) -> list[_Col
         found = abbreviated or ([] if paired else [m for m in general if not m.name.subject])
     else:
         found = []
-    # A time of death goes before a last contact, which completes it; a column that says both goes before either.
-    return sorted(found, key=lambda m: (m.name.has(vocabulary.LAST), m.is_event_time, m not in same))
+    # First a time that everyone has, then a time of death, and last the last contact, which completes it.
+    return sorted(found, key=lambda m: (m.name.has(vocabulary.LAST), m.is_event_time, not m.name.subject))
 
 
 class _Guesser:
@@ -142,7 +146,7 @@ class _Guesser:
     def _from_answers(self) -> None:
         """No names gave an endpoint away, so the user picks its columns."""
         times = [c for c in self.columns if c.field.looks_numeric and c.field.distinct > 3] + self.dates
-        statuses = [c for c in self.columns if c.few_codes]
+        statuses = [c for c in self.columns if c.few_codes and not c.is_date]
         if times and statuses:
             times.sort(key=lambda c: not c.name.is_time)
             statuses.sort(key=lambda c: not c.name.is_status)
@@ -164,7 +168,7 @@ class _Guesser:
             return
         columns = {"time": when, "event": status}
         if lasts:
-            lasts.sort(key=lambda m: m.field.cells.null_count())
+            lasts.sort(key=lambda m: (not m.name.has(vocabulary.CONTACT), m.field.cells.null_count()))
             text = "Which column holds the last contact with patients who did not have the event?"
             columns["last_contact"] = self.interview.choose(f"last_contact:{name}", text, _by_name(lasts))
         unit: TimeUnit | None = "days"

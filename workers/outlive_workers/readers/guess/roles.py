@@ -1,5 +1,6 @@
 """What each file is for, and by which columns the files join."""
 
+import re
 from dataclasses import dataclass, field
 
 from outlive_workers.errors import InputError
@@ -25,6 +26,7 @@ from outlive_workers.result import info, warning
 from outlive_workers.wording import counted
 
 _MATRIX_WORDS = {"expression", "expr", "exprs", "matrix", "counts", "tpm", "fpkm", "mrna", "rna", "genes"}
+_DOCUMENT = re.compile(r"(?i)(^|/)(readme|licen[cs]e|notes|meta_|cases_)[^/]*$|\.(md|html?|json|xml)$")
 
 
 def readable_tables(
@@ -43,7 +45,7 @@ def readable_tables(
         for table in contents.tables:
             try:
                 if not table.head:
-                    raise NotATable(f"{table.label} has a header but no rows.")
+                    raise InputError(f"{table.label} has a header but no rows.")
                 tables[table] = TableFile(file_id=file_id, sheet=table.sheet)
             except InputError as error:
                 unread[f"{name}/{table.sheet}" if table.sheet else name] = error
@@ -53,7 +55,7 @@ def readable_tables(
 def pass_over(unread: dict[str, InputError], interview: Interview) -> None:
     """What is no table is simply left out, but a damaged one only if the user says so."""
     for name, error in unread.items():
-        if not isinstance(error, NotATable):
+        if not isinstance(error, NotATable) and not _DOCUMENT.search(name):
             choices = {"Go on without it": True, **CORRECT_THE_FILE}
             if not interview.ask(f"unreadable:{name}", str(error), choices, required=True):
                 raise error
@@ -106,7 +108,8 @@ def _own_id(records: Records) -> str | None:
 
     def may_be_id(field: Field) -> bool:
         repeats = "id" in names.words(field.name) and field.distinct > 10  # as (start, stop] rows do
-        return repeats or 2 * field.distinct > len(records)
+        flag = field.distinct <= 2 and field.looks_numeric  # such as "case"
+        return not flag and (repeats or 2 * field.distinct > len(records))
 
     named = [f for f in fields if names.names_patients(f.name) and may_be_id(f)]
     named.sort(key=lambda f: (f.cells.count() < 0.9 * len(records), names.names_samples(f.name)))
@@ -162,7 +165,7 @@ def guess_roles(uploads: Uploads, files: dict[Table, TableFile], interview: Inte
         try:
             further |= {table: read(table)} if table is not main else {}
         except InputError as error:
-            interview.notes.append(warning(f"{error} It is not used."))
+            pass_over({table.label.replace('"', ""): error}, interview)
     id_column = _main_id(first_records, list(further.values()), measured)
     joined = _joinable(first_records, id_column, further, interview)
     used = [first_records, *(further[table] for table in joined)]
@@ -238,7 +241,7 @@ def _joinable(
 def _sample_column(tables: list[Records], id_column: str | None, measured: list[str]) -> str | None:
     """The column that names the matrix's samples, if it does so better than the ids."""
     best, most = None, overlap(tables[0].fields[id_column].cells, measured) if id_column else 0
-    for records in tables:
+    for records in (records for records in tables if records.id_column is None):
         matching = matching_column(records, measured)
         for name, column in records.fields.items():
             if name == matching or names.names_samples(name):

@@ -4,41 +4,40 @@ import re
 from dataclasses import dataclass
 
 from outlive_workers.cohort.cohort import TimeUnit
-from outlive_workers.readers.names import words
-
-
-def _set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
+from outlive_workers.readers.names import word_set, words
 
 UNITS: dict[TimeUnit, frozenset[str]] = {
-    "days": _set("days day tage jours dias"),
-    "weeks": _set("weeks week wks wochen semaines semanas"),
-    "months": _set("months month mos mo mths monate mois meses"),
-    "years": _set("years yrs jahre annees anos"),
+    "days": word_set("days day tage jours dias"),
+    "weeks": word_set("weeks week wks wochen semaines semanas"),
+    "months": word_set("months month mos mo mths monate mois meses"),
+    "years": word_set("years yrs jahre annees anos"),
 }
-TIME = _set("time times duration stop tstop aval tte zeit temps tiempo t").union(*UNITS.values())
-DATE = _set("date datum dt dat fecha")
-CENSORING = _set("censor censored censoring cens cnsr zensiert")
-LIVING = _set("alive living survived survivor lebt lebend vivant vivo")
-DEATH = _set(
+TIME = word_set("time times duration stop tstop aval tte zeit temps tiempo t").union(*UNITS.values())
+DATE = word_set("date datum dt dat fecha")
+CENSORING = word_set("censor censored censoring cens cnsr zensiert")
+LIVING = word_set("alive living survived survivor lebt lebend vivant vivo")
+DEATH = word_set(
     "death dead died deceased dod mortality tod todes tot sterbe verstorben deces decede muerte exitus"
 )
-RELAPSE = _set(
+RELAPSE = word_set(
     "relapse relapsed recur recurred recurrence progression progressed prog metastasis metastases rezidiv"
 )
-STATUS = _set("status stat state event events outcome delta ereignis estado statut e") | CENSORING
-LAST = _set("last follow followup fu fup lfu contact seen end exit letzter letzte kontakt dernier ultimo")
-ENTRY = _set("start tstart entry enter")
-ORIGIN = ENTRY | _set(
+STATUS = word_set("status stat state event events outcome delta ereignis estado statut e") | CENSORING
+CONTACT = word_set("follow followup fu fup lfu contact seen kontakt nouvelles contacto seguimiento")
+LAST = CONTACT | CENSORING | word_set("last end exit letzter letzte dernier derniere dernieres ultimo")
+ENTRY = word_set("start tstart entry enter")
+ORIGIN = ENTRY | word_set(
     "diagnosis diagnose diagnostic diagnosed diag dx surgery operation op randomisation randomization "
     "randomised randomized rand enrol enrolment enrollment enrolled baseline inclusion index origin "
     "treatment transplant admission beginn"
 )
-NO_TIME = _set("age birth dob born geburts alter")
-_SURVIVAL = _set("survival surv uberlebens uberleben survie supervivencia")
-_FILLERS = _set("to of in from since the at up until for known ind indicator flag is patient") | _SURVIVAL
-_OVERALL = DEATH | LIVING | _set("os overall vital d")
+NO_TIME = word_set("age birth dob born geburts alter")
+_SURVIVAL = word_set("survival surv uberlebens uberleben survie supervivencia")
+_FILLERS = _SURVIVAL | word_set(
+    "to of in from since the at up until for known ind indicator flag is patient observed occurred "
+    "de des du del"
+)
+_OVERALL = DEATH | LIVING | word_set("os overall vital d")
 _ABBREVIATIONS = {
     "disease free": "dfs",
     "progression free": "pfs",
@@ -50,7 +49,7 @@ _ABBREVIATIONS = {
     "metastasis free": "mfs",
     "distant metastasis free": "dmfs",
 }
-ENDPOINTS = _set("os dfs pfs rfs efs dss css bcss dfi pfi mfs dmfs ttp ttr") | RELAPSE
+ENDPOINTS = word_set("os dfs pfs rfs efs dss css bcss dfi pfi mfs dmfs ttp ttr") | RELAPSE
 _SUFFIX = re.compile(r"(.+?)(time|status|stat|date|datum|zeit|event|cens|days|months|years)")
 
 
@@ -66,7 +65,7 @@ class Name:
 
     @property
     def is_time(self) -> bool:
-        named = self.has(TIME | _SURVIVAL | ENDPOINTS) or self.has(_set("follow followup fu"))
+        named = self.has(TIME | _SURVIVAL | ENDPOINTS) or self.has(word_set("follow followup fu"))
         return named and not self.has(NO_TIME | DATE)
 
     @property
