@@ -143,8 +143,12 @@ class Split(VariableStep):
             "x-labels": {"median": "The median", "quantiles": "Quantiles", "values": "Given values"}
         },
     )
-    groups: int = Field(3, ge=2, le=MOST_PARTS, title="Number of groups", description="For quantiles.")
-    cuts: list[float] = Field([], max_length=MOST_PARTS - 1, title="Values", description="For given values.")
+    groups: int = Field(
+        3, ge=2, le=MOST_PARTS, title="Number of groups", json_schema_extra={"x-when": {"at": ["quantiles"]}}
+    )
+    cuts: list[float] = Field(
+        [], max_length=MOST_PARTS - 1, title="Values", json_schema_extra={"x-when": {"at": ["values"]}}
+    )
     cut_joins: Side = Field(
         "lower", title="A value equal to a cut joins the group that is", json_schema_extra=ADVANCED
     )
