@@ -67,7 +67,12 @@ def arrange(sets: RiskSets, lingering: Lingering | None = None) -> tuple[Layout,
     n_times = len(slots)
     before = np.append(0, np.cumsum(sets.events > 0))
     order, entry = np.empty_like(sets.last), np.empty_like(sets.last)
-    bounds, opens = _sort_rows(sets.first, sets.last, sets.event.astype(np.int64), before, order, entry)
+    untied = sets.events.max(initial=0) == 1
+    # Tied events must keep the caller's order. Otherwise rows that come by slot spare the sort its jumps.
+    rows = sets.order if untied else slice(None)
+    event = sets.event[rows].astype(np.int64)
+    bounds, opens = _sort_rows(sets.first[rows], sets.last[rows], event, before, order, entry)
+    order = sets.order[order] if untied else order
     late = np.flatnonzero(entry >= 0)
     late, late_bounds = _by_time(late, entry[late], n_times)
     stay, stay_bounds, weights, fading = late[:0], late_bounds[:0], np.empty(0), np.empty(0)
@@ -78,7 +83,7 @@ def arrange(sets: RiskSets, lingering: Lingering | None = None) -> tuple[Layout,
         stay, stay_bounds = _by_time(stay, before[ended[stay] + 1], n_times)
         weights, fading = 1 / lingering.curve[ended[stay]], lingering.curve[slots]
     row_times = late[:0]
-    if sets.events.max(initial=0) == 1 and not len(late) and lingering is None:
+    if untied and not len(late) and lingering is None:
         row_times = np.repeat(np.arange(n_times), np.diff(bounds[::2]))
     layout = Layout(bounds, opens, late, late_bounds, stay, stay_bounds, weights, fading, row_times)
     return layout, order, slots

@@ -59,9 +59,19 @@ def sum_by_time(
 @kernel
 def sum_by_row(layout: LayoutArgument, steps: Vector, spared: Vector, out: OutVector) -> None:
     """Per row, the sum of `steps` over the times it is at risk, less `spared` at the time of its event."""
-    bounds, opens, late, late_bounds, lingering, lingering_bounds, lingering_weights, fading, _ = layout
+    bounds, opens, late, late_bounds, lingering, lingering_bounds, lingering_weights, fading, times = layout
     out[:] = 0.0
     total = 0.0
+    if len(times):
+        # Nothing is spared without ties. A time's step comes in at its first row.
+        previous = -1
+        for i in range(len(times)):
+            time, first = np.uint64(times[i]), times[i] != previous
+            if opens[time] & first:
+                total = 0.0
+            total += steps[time] * first
+            out[i], previous = total, times[i]
+        return
     for j in range(len(opens)):
         if opens[j]:
             total = 0.0
