@@ -16,6 +16,7 @@ def batched():
     genes = rng.normal(8, 1, (60, 200)) + 3 * plate[:, None] * rng.normal(size=200)
     genes[7], genes[3, 5] = np.nan, np.nan
     columns = {"age": np.append(np.arange(1.0, 58), [np.nan] * 3), "plate": ["AB"[k] for k in plate]}
+    columns["patient"] = [f"P{k:03}" for k in range(60)]
     notes = (info("2 empty rows were left out."),)
     return make_cohort(rng.exponential(9, 60), np.arange(60) < 20, columns=columns, genes=genes, notes=notes)
 

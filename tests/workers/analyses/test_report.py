@@ -25,8 +25,8 @@ def made():
     curves.notes.append(warning(DIFFER))
     record = TaskRecord(
         name="By arm",
-        cohort_names={"c": "Trial"},
-        models_tried={"c": 3},
+        cohort_names={"other": "Other", "cohort": "Trial"},
+        models_tried={"cohort": 3},
         styles={"survival": {"width": 4, "dpi": 50}},
     )
     sources = {"km": as_source(curves), "overview": as_source(run(COHORT_OVERVIEW, cohort))}
@@ -117,7 +117,7 @@ def test_the_level_of_detail_chooses_the_tables():
         "scores": table("", name="sample"),
     }
     brief, usual, full = (
-        list(choose("", Result(headline="", tables=tables), [], detail, 60).tables)
+        list(choose("", Result(headline="", tables=tables), "", detail, 60).tables)
         for detail in ("brief", "usual", "full")
     )
     assert (brief, usual) == (["answer"], ["answer", "gene0", "check"])

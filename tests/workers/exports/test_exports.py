@@ -5,7 +5,7 @@ import zipfile
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from outlive_workers.analyses.context import Context, TaskRecord
@@ -59,7 +59,6 @@ def test_formulas_stay_text_and_numbers_stay_whole():
     ]
 
 
-@settings(derandomize=True)
 @given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1))
 def test_every_number_reads_back_exactly(values):
     content = table_csv(Table(title="", columns=[column("x", "X", values)]))

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from outlive_workers.figures import to_plotly
@@ -102,7 +102,6 @@ def test_thinning_keeps_what_the_eye_would_see():
     assert cloud.labels == [f"{value:.0f}" for value in cloud.x]
 
 
-@settings(derandomize=True)
 @given(st.text("abW_- é漢", max_size=80), st.floats(40, 300))
 def test_wrapping_loses_no_letter_and_keeps_within_its_room(text, room):
     wrapped = lettering.wrap(text.strip(), 10, room, most_lines=99)

@@ -11,7 +11,7 @@ import matplotlib as mpl
 import numpy as np
 import plotly
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.text import Text as DrawnText
@@ -166,7 +166,6 @@ ODD_STYLES = st.builds(
 )
 
 
-@settings(max_examples=40, deadline=None, derandomize=True)
 @given(odd_figures(), ODD_STYLES)
 def test_no_marks_and_no_style_break_a_renderer(figure, style):
     assert json.dumps(to_plotly.render(figure, style), allow_nan=False)

@@ -58,14 +58,14 @@ def _add_matrix(result: Result, cohort: Cohort, colour_by: Column | None) -> Non
     )
 
 
-def _outline(cohort: Cohort) -> Result:
+def _outline(cohort: Cohort, columns: list[Column]) -> Result:
     n_patients = len(set(cohort.ids))
     n_genes = len(cohort.expression.genes) if cohort.expression else 0
-    incomplete = sum(bool(variable.missing.any()) for variable in cohort.columns.values())
+    incomplete = sum(bool(variable.missing.any()) for variable in columns)
     rows = f"in {counted(len(cohort), 'row')}" if len(cohort) > n_patients else ""
     parts = [
         f"{counted(n_patients, 'patient')} {rows}".strip(),
-        counted(len(cohort.columns), "clinical variable"),
+        counted(len(columns), "clinical variable"),
     ]
     highlights = [Highlight(label="Patients", value=f"{n_patients:,}", detail=rows)]
     summary = {"n": len(cohort), "n_patients": n_patients, "n_genes": n_genes, "suggestion": None}
@@ -73,7 +73,7 @@ def _outline(cohort: Cohort) -> Result:
         summary["events"] = events = int(np.sum(cohort.endpoints[0].status == 1))
         highlights.append(Highlight(label="Events", value=f"{events:,}", detail=cohort.endpoints[0].name))
     detail = f"{incomplete:,} with missing values" if incomplete else "none with missing values"
-    highlights.append(Highlight(label="Variables", value=f"{len(cohort.columns):,}", detail=detail))
+    highlights.append(Highlight(label="Variables", value=f"{len(columns):,}", detail=detail))
     if n_genes:
         parts.append(counted(n_genes, "gene"))
         highlights.append(Highlight(label="Genes", value=f"{n_genes:,}"))
@@ -83,7 +83,8 @@ def _outline(cohort: Cohort) -> Result:
 def run(params: CohortOverviewParams, context: Context) -> Result:
     cohort = context.cohort(params.cohort)
     colour_by = cohort.variable(params.colour_by) if params.colour_by else None
-    result, columns = _outline(cohort), list(cohort.columns.values())
+    columns = variables.without_ids(cohort)
+    result = _outline(cohort, columns)
     result.notes = [note for note in cohort.notes if note.level == "warning"]
     if cohort.sampled_by_outcome:
         result.notes.append(info("The patients were sampled by outcome, so absolute risks do not hold."))

@@ -56,7 +56,8 @@ def _chapters(records: dict[str, TaskRecord], params: ReportParams, context: Con
             raise InputError(f'"{name}" is itself a report. Choose the results that it was made from.')
         seen[name] += 1
         name += f" ({seen[name]})" * (seen[name] > 1)
-        yield choose(name, result, list(record.cohort_names.values()), params.detail, params.most_rows)
+        cohort = record.cohort_names.get(result.provenance.get("params", {}).get("cohort", ""), "")
+        yield choose(name, result, cohort, params.detail, params.most_rows)
 
 
 def _models_tried(records: Sequence[TaskRecord]) -> Table:

@@ -88,6 +88,17 @@ class Cohort:
         numbers: dict[str, int] = {}
         return np.fromiter((numbers.setdefault(name, len(numbers)) for name in self.ids), np.int64, len(self))
 
+    @cached_property
+    def id_column(self) -> str | None:
+        """The clinical column that repeats the ids, if there is one."""
+        for name, column in self.columns.items():
+            pairs = zip(column.values, self.ids, strict=True)
+            if column.levels and all(
+                value == value and column.spell(value) == known for value, known in pairs
+            ):
+                return name
+        return None
+
     def take(self, rows: Ints | Bools) -> "Cohort":
         return replace(
             self,

@@ -38,8 +38,10 @@ def _write(frame: pl.DataFrame, stream: BinaryIO, header: bool) -> None:
 
 def clinical_csv(cohort: Cohort) -> bytes:
     """The ids, every column, and each endpoint as Outlive reads it."""
-    series = {_unused("id", cohort.columns): _texts(cohort.ids)}
+    series = {inert(cohort.id_column or _unused("id", cohort.columns)): _texts(cohort.ids)}
     for name, column in cohort.columns.items():
+        if name == cohort.id_column:
+            continue
         values = _numbers(column.values)
         series[_unused(inert(name), series)] = (
             values if column.levels is None else _texts(column.levels)[values]

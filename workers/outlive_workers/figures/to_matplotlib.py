@@ -179,6 +179,7 @@ class _Brush:
             side = self._axes(drawn.Box(left, bottom, drawn.COLOUR_BAR_WIDTH, bar.length))
             self.canvas.colorbar(image, cax=side).outline.set_visible(False)
             self._ticks(side.yaxis, bar.ticks, bar.label)
+            side.yaxis.labelpad = 1  # plotly.js sets it this close
 
     def _axis(self, axes: Axes, direction: str, panel: drawn.DrawnPanel) -> None:
         axis: drawn.DrawnAxis = getattr(panel, direction)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from outlive_workers.analyses.overview.variables import FEW_VALUES, MOST_COLUMNS
+from outlive_workers.analyses.overview.variables import FEW_VALUES, MOST_COLUMNS, without_ids
 from outlive_workers.analyses.selection import legend_names
 from outlive_workers.arrays import Floats, Ints
 from outlive_workers.cohort.cohort import Cohort
@@ -84,7 +84,7 @@ class SampleMap:
 
     def associations(self) -> Table:
         """The clinical columns, from the one that goes most with the two components."""
-        variables = list(self.cohort.columns.values())[:MOST_COLUMNS]
+        variables = without_ids(self.cohort)[:MOST_COLUMNS]
         shares = np.array([self.explained(variable) for variable in variables]).reshape(-1, 2)
         order = np.argsort(-shares @ self.components.shares, kind="stable")
         return Table(

@@ -21,6 +21,11 @@ _PANELS_ACROSS, _PANELS_PER_FIGURE = 3, 12
 _MOST_MISSING_BARS = 25
 
 
+def without_ids(cohort: Cohort) -> list[Column]:
+    """The ids have no distribution worth showing."""
+    return [variable for variable in cohort.columns.values() if variable.name != cohort.id_column]
+
+
 def _frequencies(variable: Column) -> tuple[list[str], Floats]:
     """Every category in order or, of many, the commonest and "Others"."""
     values, counts = np.unique(variable.values[~variable.missing], return_counts=True)
@@ -81,7 +86,7 @@ def endpoints_table(cohort: Cohort) -> Table:
 
 
 def rows_table(cohort: Cohort) -> Table:
-    variables = list(cohort.columns.values())[:MOST_COLUMNS]
+    variables = without_ids(cohort)[:MOST_COLUMNS]
     count = min(len(cohort), MOST_ROWS, _MOST_CELLS // (len(variables) + 1))
     columns = [column("id", "Id", cohort.ids[:count], "text")]
     for k, variable in enumerate(variables, 1):
@@ -91,7 +96,7 @@ def rows_table(cohort: Cohort) -> Table:
             values, format = [None if v != v else variable.spell(v) for v in values.tolist()], "text"
         columns.append(column(f"column_{k}", variable.name, values, format))
     caption = ""
-    if count < len(cohort) or len(variables) < len(cohort.columns):
+    if count < len(cohort) or len(without_ids(cohort)) > MOST_COLUMNS:
         shown = f"{counted(count, 'row')} and {counted(len(variables), 'column')}"
         caption = f"The first {shown}. Download the cohort to see all of it."
     return Table(title="Rows", columns=columns, caption=caption, section="Rows")

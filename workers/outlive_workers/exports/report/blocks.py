@@ -11,7 +11,7 @@ from PIL import Image
 @dataclass(frozen=True)
 class Heading:
     text: str
-    level: Literal[0, 1, 2]  # 0 is the title
+    level: Literal[0, 1, 2, 3]  # 0 is the title
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ _PATIENT_COLUMNS = {"sample", "samples", "id"}
 class Chapter:
     name: str
     result: Result
-    cohorts: list[str]
+    cohort: str  # empty for a result on several
     figures: dict[str, Figure]
     tables: dict[str, Table]
 
@@ -57,6 +57,6 @@ def _is_printable(table: Table, detail: Detail, most_rows: int) -> bool:
     return len(table) > 0 and (len(table) <= most_rows or not table.section or detail == "full")
 
 
-def choose(name: str, result: Result, cohorts: list[str], detail: Detail, most_rows: int) -> Chapter:
+def choose(name: str, result: Result, cohort: str, detail: Detail, most_rows: int) -> Chapter:
     tables = {key: table for key, table in result.tables.items() if _is_printable(table, detail, most_rows)}
-    return Chapter(name, result, cohorts, _chosen(result.figures, detail), _chosen(tables, detail))
+    return Chapter(name, result, cohort, _chosen(result.figures, detail), _chosen(tables, detail))

@@ -35,24 +35,28 @@ def _is_grouped(chapter: Chapter) -> bool:
 
 
 def _has_risk_groups(chapter: Chapter) -> bool:
-    return any(words in chapter.result.methods.casefold() for words in ("risk group", "cut-point"))
+    return any("risk_groups" in name for name in chapter.figures)
 
 
 def _is_cross_validated(chapter: Chapter) -> bool:
-    return chapter.analysis in _FITS and "performance" in chapter.tables
+    return chapter.analysis in _FITS and not {"performance", "validation"}.isdisjoint(chapter.tables)
 
 
-_FITS = ("cox", "fine_gray", "signature", "superpc", "added_value")
+_FITS = ("cox", "fine_gray", "signature", "superpc", "neural_network", "added_value")
 _VALIDATIONS = ("external_validation", "score_evaluation")
 _METHODS = Evidence(lambda chapter: bool(chapter.result.methods), "Add an analysis.", "Methods")
 _FLOW = Evidence(lambda chapter: bool(flows(chapter)), "Add an analysis of a cohort.", "Flow of patients")
 _PATIENTS = _analyses("Add a baseline table.", "baseline_table", "cohort_overview")
 _ASSOCIATION = _analyses("Add a baseline table by the marker's groups.", "baseline_table", "contingency")
 _ALONE = Evidence(
-    lambda chapter: chapter.analysis in ("univariable", "gene_screen", "cutpoint") or _is_grouped(chapter),
-    "Add univariable hazard ratios, or Kaplan-Meier curves by group.",
+    lambda chapter: (
+        chapter.analysis in ("gene_screen", "cutpoint")
+        or "univariable" in chapter.tables
+        or _is_grouped(chapter)
+    ),
+    "Add a Cox regression, or Kaplan-Meier curves by group.",
 )
-_TOGETHER = _analyses("Add a Cox regression.", "cox", "fine_gray", "univariable")
+_TOGETHER = _analyses("Add a Cox regression.", "cox", "fine_gray")
 _ADJUSTED = _analyses("Add the added value, or a Cox regression.", "added_value", "cox", "fine_gray")
 _CHECKS = Evidence(
     lambda chapter: _is_cross_validated(chapter) or "proportional_hazards" in chapter.tables,
@@ -65,7 +69,7 @@ _PERFORMANCE = Evidence(
     lambda chapter: _is_cross_validated(chapter) or chapter.analysis in _VALIDATIONS,
     "Add a cross-validation or an external validation.",
 )
-_GROUPS = Evidence(_has_risk_groups, "Needed only if you use risk groups.", "Methods")
+_GROUPS = Evidence(_has_risk_groups, "Needed only if you use risk groups.")
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import count, islice
 
 from outlive_workers.exports.report import checklists
 from outlive_workers.exports.report.blocks import Block, Grid, Heading, Items, Paragraph, Picture
 from outlive_workers.exports.report.chapters import Chapter
 from outlive_workers.exports.report.grids import grids
+from outlive_workers.figures.marks import Figure
 from outlive_workers.result import Table
 from outlive_workers.wording import counted, listed
 
@@ -30,7 +31,7 @@ def compose(
     most_rows: int,
 ) -> Iterator[Block]:
     """`tables` are the report's own, and `pngs` the chapters' figures in order."""
-    table_numbers, pictures = count(1), enumerate(pngs, 1)
+    table_numbers, figure_numbers, pictures = count(1), count(1), iter(pngs)
 
     def numbered(table: Table, most: int | None = None) -> Iterator[Grid]:
         return grids(table, f"Table {next(table_numbers)}.", most or len(table))
@@ -67,10 +68,18 @@ def compose(
             yield Paragraph(
                 note.text, "Warning." if is_warning else "Note.", "warning" if is_warning else "small"
             )
-        for figure, (k, png) in zip(chapter.figures.values(), pictures, strict=False):
-            yield Picture(f"Figure {k}.", f"{figure.title.rstrip('.')}. {figure.caption}".strip(), png)
-        for table in chapter.tables.values():
-            yield from numbered(table, most_rows)
+        drawn = list(zip(chapter.figures.values(), islice(pictures, len(chapter.figures)), strict=True))
+        parts: list[Figure | Table] = [*chapter.figures.values(), *chapter.tables.values()]
+        for section in dict.fromkeys(["", *(part.section for part in parts)]):
+            if section:
+                yield Heading(section, 3)
+            for figure, png in drawn:
+                if figure.section == section:
+                    caption = f"{figure.title.rstrip('.')}. {figure.caption}".strip()
+                    yield Picture(f"Figure {next(figure_numbers)}.", caption, png)
+            for table in chapter.tables.values():
+                if table.section == section:
+                    yield from numbered(table, most_rows)
         if rest := chapter.left_out:
             more = counted(len(rest), "more figure or table", "more figures and tables")
             yield Paragraph(f"The result's archive holds {more}: {listed(rest, 4)}.", tone="small")

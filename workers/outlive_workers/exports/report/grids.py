@@ -9,7 +9,7 @@ from outlive_workers.exports.report.chapters import Chapter
 from outlive_workers.result import Heading, Table, column
 from outlive_workers.wording import listed, number, p_value
 
-_MOST_COLUMNS_ACROSS = 10
+_MOST_COLUMNS_ACROSS = 11
 _MOST_COLUMNS = 46
 
 
@@ -34,17 +34,19 @@ def cell_text(value: Any, heading: Heading) -> str:
 
 
 def grids(table: Table, lead: str, most_rows: int) -> Iterator[Grid]:
-    """A wide table continues below, with its first column repeated."""
-    first, *rest = table.columns[:_MOST_COLUMNS]
+    """A wide table continues below, with the columns that name its rows repeated."""
+    printed = [c for c in table.columns[:_MOST_COLUMNS] if c.label != "Key"]  # a key is for programs
+    naming = 2 if len(printed) > 1 and printed[0].format == printed[1].format == "text" else 1
+    first, rest = printed[:naming], printed[naming:]
     footnote = table.caption
     if len(table) > most_rows:
         footnote += f" The first {most_rows:,} of {len(table):,} rows; the result's archive has them all."
     if len(table.columns) > _MOST_COLUMNS:
         footnote += f" The first {_MOST_COLUMNS} of {len(table.columns):,} columns."
-    parts = max(math.ceil(len(rest) / (_MOST_COLUMNS_ACROSS - 1)), 1)
+    parts = max(math.ceil(len(rest) / (_MOST_COLUMNS_ACROSS - naming)), 1)
     size = math.ceil(len(rest) / parts)
     for part in range(parts):
-        columns = [first, *rest[part * size : (part + 1) * size]]
+        columns = [*first, *rest[part * size : (part + 1) * size]]
         texts = [[cell_text(value, c) for value in c.values[:most_rows]] for c in columns]
         yield Grid(
             lead,
@@ -61,7 +63,7 @@ def flows(chapter: Chapter) -> dict[str, dict[str, Any]]:
     summary = chapter.result.summary
     if "flows" in summary:
         return dict(summary["flows"])
-    return {listed(chapter.cohorts): summary["flow"]} if "flow" in summary else {}
+    return {chapter.cohort: summary["flow"]} if "flow" in summary else {}
 
 
 def flow_table(chapters: Sequence[Chapter]) -> Table:

@@ -21,6 +21,7 @@ from outlive_workers.wording import printable
 # Of the text on an A4 page, in inches; the height leaves room for a caption.
 _WIDTH, _HEIGHT = 6.69, 8.8
 _TABLE_FONT = 8.5
+_MOST_ROWS_KEPT_TOGETHER = 15
 _SHADE = {"val": "clear", "color": "auto", "fill": "FDF3E7"}
 _RULE = {"val": "single", "sz": "6", "color": "000000"}
 
@@ -66,7 +67,15 @@ def _blank(title: str) -> Document:
     for name in ("Note", "Warning", "Table Text"):
         styles.add_style(name, 1).base_style = styles["Normal"]
     styles["Warning"].element.get_or_add_pPr().append(_element("shd", _SHADE))
-    sizes = {"Normal": 10, "Title": 20, "Heading 1": 14, "Heading 2": 12, "Caption": 9, "Note": 8.5}
+    sizes = {
+        "Normal": 10,
+        "Title": 20,
+        "Heading 1": 14,
+        "Heading 2": 12,
+        "Heading 3": 10.5,
+        "Caption": 9,
+        "Note": 8.5,
+    }
     for name, size in (sizes | {"Table Text": _TABLE_FONT}).items():
         font = styles[name].font
         styles[name].element.get_or_add_rPr()._remove_rFonts()  # or the theme's fonts would win
@@ -140,7 +149,9 @@ def _table(document: Document, grid: Grid) -> None:
             if numeric:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
             if k < 0:
-                run.bold = paragraph.paragraph_format.keep_with_next = True
+                run.bold = True
+            if k < 0 or k + 1 < len(grid.rows) <= _MOST_ROWS_KEPT_TOGETHER:
+                paragraph.paragraph_format.keep_with_next = True
             if rules:
                 cell._tc.get_or_add_tcPr().append(borders := _element("tcBorders"))
                 borders.extend(_element(side, _RULE) for side in rules)
