@@ -8,6 +8,8 @@ from outlive_workers.analyses.predict import PREDICT
 from outlive_workers.analyses.score_evaluation import SCORE_EVALUATION
 from outlive_workers.cohort.cohort import Expression
 from outlive_workers.errors import InputError
+from outlive_workers.stats.concordance import concordance
+from outlive_workers.stats.outcomes import Survival
 from outlive_workers.validation.published import PublishedSignature, published_model
 from tests.support.analyses import make_cohort, public_cohort, run
 from tests.support.models import assert_matches_metrics, fit_model, gene_cohort, notes_of, values_of
@@ -144,8 +146,48 @@ def test_a_clinical_number_in_another_unit_is_refused(new):
     months = gene_cohort(100, seed=1, columns={"age": new.columns["age"].values * 12})
     with pytest.raises(InputError, match='"age" runs from'):
         validate(model, months)
+    assert "extrapolates" in notes_of(validate(model, months, extrapolate=True))
     with pytest.raises(InputError, match='needs "age"'):
         validate(model, replace(new, columns={}))
+
+
+def test_a_flag_coded_1_and_2_is_not_read_as_0_and_1():
+    model = fit_model(gene_cohort(columns={"sex": [0, 1] * 60}), COX, terms=["sex"])
+    with pytest.raises(InputError, match='"sex" runs from 1 to 2'):
+        validate(model, gene_cohort(seed=1, columns={"sex": [1, 2] * 60}))
+
+
+def test_a_stratified_model_is_judged_within_strata_and_from_its_landmark(new):
+    settings = {"terms": ["g0", "stage"], "landmark": 0.1}
+    learner = {"name": "cox", "strata": "stage"}
+    result = validate(
+        fit_model(gene_cohort(), learner, **settings), gene_cohort(100, seed=1, time_factor=12, unit="months")
+    )
+    later = new.take(new.endpoint().time > 0.1)
+    outcome = Survival(later.endpoint().time, later.endpoint().status == 1)
+    expected = concordance(outcome, later.variable("g0").values, strata=later.columns["stage"].factor()[0])
+    assert (result.summary["n"], result.summary["c_index"]) == (len(later), pytest.approx(expected.c))
+
+
+def test_competing_events_get_incidence_curves_and_no_brier_score():
+    def competing(seed):
+        cohort = gene_cohort(seed=seed)
+        status = np.where(np.arange(120) % 4, cohort.endpoint().status, 2)
+        return make_cohort(cohort.endpoint().time, status, genes=cohort.expression.values)
+
+    result = validate(fit_model(competing(0), COX, {"folds": 3}, terms=["g0"]), competing(1))
+    assert result.figures["risk_groups"].panels[0].y.label == "Cumulative incidence"
+    assert "brier" not in result.summary
+
+
+def test_a_large_cohorts_interval_is_scaled_to_its_size():
+    rng = np.random.default_rng(0)
+    score = rng.normal(size=40_000)
+    cohort = make_cohort(rng.exponential(np.exp(-score)), rng.random(40_000) < 0.7, columns={"s": score})
+    result = run(SCORE_EVALUATION, cohort, score="s", resamples=100)
+    width = result.summary["c_index_upper"] - result.summary["c_index_lower"]
+    assert width == pytest.approx(2 * 1.96 * result.summary["c_index_se"], rel=0.25)
+    assert len(result.figures["roc"].panels[0].marks[-1].x) <= 2000
 
 
 def test_genes_match_by_name_version_and_alias():

@@ -8,21 +8,21 @@ from pydantic import Field
 from outlive_workers.analyses.base import Analysis
 from outlive_workers.analyses.context import Context
 from outlive_workers.analyses.inputs import OutcomeParams, select_from
-from outlive_workers.analyses.modelling import applying
+from outlive_workers.analyses.modelling import applying, endpoints
 from outlive_workers.analyses.modelling.aliases import load_aliases
 from outlive_workers.analyses.modelling.applying import Applied, Matching
 from outlive_workers.analyses.modelling.evaluation import Entry, Judging, Times, judge
 from outlive_workers.analyses.modelling.training import Horizon
 from outlive_workers.analyses.selection import Selection
-from outlive_workers.cohort.cohort import Cohort, TimeUnit, time_factor
+from outlive_workers.cohort.cohort import Cohort, TimeUnit
 from outlive_workers.cohort.column import level_key
 from outlive_workers.errors import InputError
 from outlive_workers.learners.saved import SavedModel, parse_model
 from outlive_workers.options import ADVANCED, CohortId, ColumnName, EndpointName, ModelId, Options
-from outlive_workers.result import Note, Result, info, warning
+from outlive_workers.result import Result, info, warning
 from outlive_workers.stats.outcomes import Numbers
 from outlive_workers.validation.external import Case
-from outlive_workers.validation.metrics import Yardstick, in_unit, usual_horizon
+from outlive_workers.validation.metrics import Yardstick
 from outlive_workers.validation.risk_groups import quantile_cuts
 from outlive_workers.validation.scored import unsupported, unsupported_text
 from outlive_workers.wording import counted, listed
@@ -79,14 +79,14 @@ def run(params: Params, context: Context) -> Result:
     notes = [note for one in applied for note in one.notes]
     unit, horizon = None, None
     if saved.target.kind == "survival":
-        cohorts = _with_one_endpoint(cohorts, params.endpoint, saved)
-        notes = [*_endpoint_notes(saved, cohorts), *notes]
+        cohorts = endpoints.with_one_endpoint(cohorts, params.endpoint, saved)
+        notes = [*endpoints.endpoint_notes(saved, cohorts), *notes]
         units = [params.time_unit, saved.target.unit, *(cohort.endpoint().unit for cohort in cohorts)]
         unit = next(filter(None, units), None)
-        cohorts = [_converted(cohort, unit, saved, params.same_unit) for cohort in cohorts]
+        cohorts = [endpoints.converted(cohort, unit, saved, params.same_unit) for cohort in cohorts]
     selections = [_select(saved, cohort, one, params) for cohort, one in zip(cohorts, applied, strict=True)]
     if saved.target.kind == "survival":
-        horizon = params.horizon or _common_horizon(saved, selections, unit)
+        horizon = params.horizon or endpoints.common_horizon(saved, selections, unit)
     entries = [
         _entry(saved, s, one, horizon, unit, params) for s, one in zip(selections, applied, strict=True)
     ]
@@ -99,13 +99,9 @@ def run(params: Params, context: Context) -> Result:
     result.summary |= {"model_id": params.model, "model": saved.name, "cohort_ids": ids}
     result.tables |= applying.missing_genes_table(saved, applied)
     result.notes = list(dict.fromkeys([*notes, *result.notes]))
-    mapped = " Each gene was mapped to its training mean and standard deviation." * (
-        params.scale == "map" and bool(saved.genes)
-    )
     where = listed([f'"{s.source.name}" ({counted(s.flow.patients, "patient")})' for s in selections], 50)
-    result.methods = (
-        f'The model "{saved.name}" was applied without refitting to {where}.{mapped} {result.methods}'
-    )
+    opening = f'The model "{saved.name}" was applied without refitting to {where}.'
+    result.methods = f"{opening}{applied[0].methods} {result.methods}"
     return result
 
 
@@ -115,60 +111,6 @@ def _named_apart(cohorts: list[Cohort]) -> list[Cohort]:
         replace(c, name=f"{c.name} ({k + 1})") if names.count(c.name) > 1 else c
         for k, c in enumerate(cohorts)
     ]
-
-
-def _with_one_endpoint(cohorts: list[Cohort], name: str | None, saved: SavedModel) -> list[Cohort]:
-    """Beside a cohort that has the named endpoint, one with a single endpoint may call it otherwise."""
-    wanted = saved.target.name if name is None else name
-    has = [any(endpoint.name == wanted for endpoint in cohort.endpoints) for cohort in cohorts]
-    chosen = []
-    for cohort, has_it in zip(cohorts, has, strict=True):
-        its_first = not has_it and (name is None or (any(has) and len(cohort.endpoints) == 1))
-        chosen.append(replace(cohort, endpoints=(cohort.endpoint(None if its_first else wanted),)))
-    return chosen
-
-
-def _endpoint_notes(saved: SavedModel, cohorts: list[Cohort]) -> list[Note]:
-    ends = [(f'"{cohort.name}"', cohort.endpoint().name, cohort.endpoint().unit) for cohort in cohorts]
-    if saved.training:
-        ends.insert(0, ("the model", saved.target.name, saved.target.unit))
-    if len(ends) == 1:
-        return []
-    named = listed([f'{owner} has "{name}"' for owner, name, _ in ends], 51)
-    notes = [info(f'Every endpoint is named "{ends[0][1]}". Check that they count the same events.')]
-    if len({name.casefold() for _, name, _ in ends}) > 1:
-        notes = [
-            warning(
-                f"The endpoints differ: {named}. If they count other events, their figures are not alike."
-            )
-        ]
-    if len({unit for *_, unit in ends} - {None}) > 1:
-        units = listed([f"{unit} for {owner}" for owner, _, unit in ends if unit], 51)
-        notes.append(info(f"The time units differ, and were converted: {units}."))
-    if saved.training and saved.training.sampled_by_outcome:
-        text = (
-            "The model's training patients were sampled by their outcome, so its absolute risks are not "
-            "judged."
-        )
-        notes.append(warning(text))
-    return notes
-
-
-def _converted(cohort: Cohort, unit: TimeUnit | None, saved: SavedModel, same_unit: bool) -> Cohort:
-    endpoint = cohort.endpoint()
-    own = endpoint.unit or (saved.target.unit if same_unit else None)
-    if own is None or unit is None:
-        return cohort
-    factor = time_factor(own, unit)
-    start = None if endpoint.start is None else in_unit(endpoint.start, factor)
-    return replace(
-        cohort, endpoints=(replace(endpoint, time=in_unit(endpoint.time, factor), start=start, unit=unit),)
-    )
-
-
-def _to_model_time(saved: SavedModel, unit: TimeUnit | None, same_unit: bool) -> float | None:
-    """What turns a cohort's times into the model's; None where that would be a guess."""
-    return time_factor(unit, saved.target.unit) if unit and saved.target.unit else 1.0 if same_unit else None
 
 
 def _select(saved: SavedModel, cohort: Cohort, applied: Applied, params: Params) -> Selection:
@@ -189,7 +131,7 @@ def _select(saved: SavedModel, cohort: Cohort, applied: Applied, params: Params)
 def _with_outcome(saved: SavedModel, cohort: Cohort, params: Params) -> Selection:
     target = saved.target
     if target.kind == "survival":
-        factor = _to_model_time(saved, cohort.endpoint().unit, params.same_unit)
+        factor = endpoints.to_model_time(saved, cohort.endpoint().unit, params.same_unit)
         if target.landmark and factor is None:
             raise InputError(f'The model has a landmark, so it and "{cohort.name}" need a time unit.')
         landmark = target.landmark / factor if target.landmark and factor else None
@@ -203,15 +145,6 @@ def _with_outcome(saved: SavedModel, cohort: Cohort, params: Params) -> Selectio
     if not target.classes:
         selection = replace(selection, known_outcome=Numbers(cohort.variable(name).numbers()[selection.rows]))
     return selection
-
-
-def _common_horizon(saved: SavedModel, selections: list[Selection], unit: TimeUnit | None) -> float | None:
-    """The model's own, unless follow-up in some cohort is shorter."""
-    limits = [usual_horizon(s.survival, unit) for s in selections if s.unit == unit]
-    if limits and saved.target.horizon and (unit is None or saved.target.unit):
-        factor = time_factor(saved.target.unit, unit) if unit and saved.target.unit else 1.0
-        limits.append(float(in_unit(np.array(saved.target.horizon), factor)))
-    return min(limits, default=None)
 
 
 def _entry(
@@ -236,7 +169,7 @@ def _entry(
         )
     except InputError as error:
         raise InputError(f'In "{name}": {error}') from None
-    factor, notes = _to_model_time(saved, selection.unit, params.same_unit), []
+    factor, notes = endpoints.to_model_time(saved, selection.unit, params.same_unit), []
     predictions = yardstick.predict(saved.model, applied.scored.x[rows], factor or 1.0)
     if saved.training is None:
         notes.append(
@@ -260,7 +193,7 @@ def _entry(
                 info(f"{unsupported_text(saved)} Later follow-up counts only in the ranking measures.")
             )
         predictions = replace(predictions, survival=survival)
-    stratum = selection.source.columns.get(saved.settings.get("strata") or "")
+    stratum = selection.source.columns.get(str(saved.settings.get("strata") or ""))
     strata = None if stratum is None else stratum.take(rows).factor()[0] + 1
     cuts = saved.cuts.get(params.risk_groups) or next(iter(saved.cuts.values()), None)
     case = Case(outcome, predictions, yardstick, selection.patients, strata)

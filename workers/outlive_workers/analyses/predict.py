@@ -99,7 +99,8 @@ def run(params: Params, context: Context) -> Result:
         },
         notes=notes,
         methods=(
-            f'The samples of "{cohort.name}" were scored by the model "{saved.name}", unchanged. '
+            f'The samples of "{cohort.name}" were scored by the model "{saved.name}", '
+            f"unchanged.{applied.methods} "
             f"{saved.methods}"
         ),
     )

@@ -116,7 +116,7 @@ def run(params: Params, context: Context) -> Result:
             f"{selection.methods}{origin} It and {params.sets:,} random sets of the same size ({size}) were "
             "each fitted anew by "
             f"{refit.title}{f', beside {listed(params.terms, 20)}' * bool(params.terms)}, and scored by the "
-            f"mean of Harrell's C over the same folds of {study.folds.wording} (seed {params.seed})."
+            f"mean of Harrell's C in the same {study.folds.wording} (seed {params.seed})."
         ),
         references=[*refit.references, words.HARRELL, VENET],
     )

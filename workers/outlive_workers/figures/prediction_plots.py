@@ -60,7 +60,8 @@ def roc_figure(rocs: Mapping[str, Roc], title: str, caption: str, section: str) 
 
 def calibration_figure(points: Mapping[str, Floats], horizon: str, section: str) -> Figure:
     """Each array has a row per group: the predicted risk, the observed one, and its two limits."""
-    marks: list[Mark] = [_diagonal(0, 1)]
+    top = min(1.0, np.floor(10 * max(np.nanmax(rows) for rows in points.values())) / 10 + 0.1)
+    marks: list[Mark] = [_diagonal(0, top)]
     for colour, (name, rows) in enumerate(points.items()):
         x, y, lower, upper = rows.T
         whiskers = {"y_lower": lower, "y_upper": upper} if len(points) <= 3 else {}
@@ -68,8 +69,8 @@ def calibration_figure(points: Mapping[str, Floats], horizon: str, section: str)
             Line(name=name, colour=colour, x=x, y=y, width=0.6),
             Points(name=name, colour=colour, x=x, y=y, size=1.2).model_copy(update=whiskers),
         ]
-    x_axis = Axis(label=f"Predicted risk by {horizon}", limits=(0, 1))
-    y_axis = Axis(label=f"Observed risk by {horizon}", limits=(0, 1))
+    x_axis = Axis(label=f"Predicted risk by {horizon}", limits=(0, top))
+    y_axis = Axis(label=f"Observed risk by {horizon}", limits=(0, top))
     return Figure(
         title="Calibration",
         panels=[Panel(marks=marks, x=x_axis, y=y_axis)],

@@ -104,7 +104,7 @@ class Fcms(Learner):
         model = LinearModel(
             predictors=centred.predictors(genes),
             weights=np.append(weights[genes], cox.coef[:width]),
-            baseline=Baseline.breslow(data.survival, scores),
+            baseline=Baseline.efron(data.survival, scores),
         )
         coding = model.predictors.coding
         notes = unestimable(coding, [f"cluster {name}" for name in work.chosen], cox.se)

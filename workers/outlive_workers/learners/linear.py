@@ -7,6 +7,8 @@ from pydantic import model_validator
 
 from outlive_workers.arrays import Floats, FloatsField, Plain
 from outlive_workers.learners.base import Model
+from outlive_workers.stats.cox.fit import CoxData
+from outlive_workers.stats.cox.hazards import Hazards
 from outlive_workers.stats.outcomes import Survival
 from outlive_workers.stats.risk_sets import risk_sets
 
@@ -24,6 +26,13 @@ class Baseline(Plain):
         # A diverging fit may give any score to a row that leaves before the first event.
         increments = sets.events[jumps] / sets.sum_at_risk(np.exp(np.minimum(scores, 705)))[jumps]
         return cls(times=sets.times[jumps], hazard=np.cumsum(increments))
+
+    @classmethod
+    def efron(cls, outcome: Survival, scores: Floats) -> "Baseline":
+        """For scores fitted with Efron's ties, whose curves Breslow's baseline would make too hopeful."""
+        data = CoxData(np.empty((len(scores), 0)), risk_sets(outcome), offset=scores)
+        times, hazard = Hazards(data, data.fit()).baseline()
+        return cls(times=times, hazard=hazard * np.exp(-scores.mean()))
 
     def survival(self, scores: Floats, times: Floats) -> Floats:
         hazard = np.append(0, self.hazard)[np.searchsorted(self.times, times, "right")]

@@ -188,6 +188,10 @@ class SavedModel(Plain):
         terms = self.model.predictors.coding.terms
         return list({variable.name: variable for term in terms for variable in term.variables}.values())
 
+    @property
+    def reads_genes(self) -> bool:
+        return bool(self.model.predictors.genes or self.gene_terms)
+
     @cached_property
     def gene_labels(self) -> list[str]:
         """A distinct name per gene: the second row named GAPDH is "GAPDH (2)"."""

@@ -80,6 +80,6 @@ def _finish(centred: Centred, whole: Split, components: Components) -> Fit:
         predictors=centred.predictors(genes),
         weights=np.append(weights, clinical),
         intercept=outcome.values.mean() if isinstance(outcome, Numbers) else 0.0,
-        baseline=Baseline.breslow(outcome, scores) if isinstance(outcome, Survival) else None,
+        baseline=Baseline.efron(outcome, scores) if isinstance(outcome, Survival) else None,
     )
     return Fit(model, genes[np.argsort(-np.abs(weights * centred.sds[genes]), kind="stable")])

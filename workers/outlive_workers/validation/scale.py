@@ -44,16 +44,18 @@ def gene_scale_problem(saved: SavedModel, matched: Matched) -> str:
 
 
 def clinical_scale_problem(saved: SavedModel, matched: Matched) -> str:
-    """Names a number of which nearly every value is outside the training range, as in another unit."""
+    """Names a number with many values outside the training range, as in another unit or another coding."""
+    # New patients like the training ones fall outside its range with probability 2 / (n + 1).
+    usual = 1 / 3 + (2 / saved.training.n if saved.training else 0)
     for variable in saved.variables:
         if variable.limits is None or variable.name in saved.gene_terms:
             continue
         values = matched.columns[variable.name].numbers()
         values = values[~np.isnan(values)]
         low, high = variable.limits
-        if len(values) >= FEWEST_ROWS_FOR_SPREAD and np.mean((values < low) | (values > high)) > 0.8:
+        if len(values) >= FEWEST_ROWS_FOR_SPREAD and np.mean((values < low) | (values > high)) > usual:
             return (
-                f'"{variable.name}" runs from {number(values.min())} to {number(values.max())}, and from '
+                f'"{variable.name}" runs from {number(values.min())} to {number(values.max())}, against '
                 f"{number(low)} to {number(high)} in training"
             )
     return ""

@@ -23,7 +23,8 @@ from outlive_workers.validation.scored import Scored, score_rows
 from outlive_workers.wording import counted, listed
 
 FEWEST_TO_MAP = 10
-SCALE_TITLE = "Values on another scale"
+SCALE_TITLE = "Genes on another scale"
+EXTRAPOLATE_TITLE = "Accept values beyond the training range"
 
 
 class Matching(Options):
@@ -40,6 +41,12 @@ class Matching(Options):
                 "as_given": "Use them as they are",
             }
         },
+    )
+    extrapolate: bool = Field(
+        False,
+        title=EXTRAPOLATE_TITLE,
+        description="Go on although many values of a clinical number lie outside its range in training.",
+        json_schema_extra=ADVANCED,
     )
     aliases: AliasFile = None
     repeat_steps: bool = Field(
@@ -59,6 +66,7 @@ class Applied:
     absent: Bools  # per gene
     hashes: Hashes
     notes: list[Note]
+    methods: str  # a sentence after a space, or none
 
 
 def prepare(saved: SavedModel, cohort: Cohort) -> Cohort:
@@ -80,10 +88,12 @@ def apply_model(saved: SavedModel, cohort: Cohort, options: Matching, aliases: A
         )
     scored = score_rows(saved, matched)
     hashes = hash_predictors(scored.x)
+    notes += _check_range(saved, matched, cohort.name, options.extrapolate)
     notes += _check_scale(saved, matched, cohort.name, options.scale)
-    if options.scale == "map" and (saved.model.predictors.genes or saved.gene_terms):
+    mapped = options.scale == "map" and saved.reads_genes
+    if mapped:
         scored = score_rows(saved, matched.mapped(saved))
-    return Applied(cohort.name, scored, matched.absent, hashes, notes)
+    return Applied(cohort.name, scored, matched.absent, hashes, notes, f" {_mapping_text(saved)}" * mapped)
 
 
 def _matching_notes(saved: SavedModel, matched: Matched, cohort: Cohort) -> list[Note]:
@@ -116,40 +126,45 @@ def _matching_notes(saved: SavedModel, matched: Matched, cohort: Cohort) -> list
     return notes
 
 
+def _check_range(saved: SavedModel, matched: Matched, name: str, extrapolate: bool) -> list[Note]:
+    if not (problem := clinical_scale_problem(saved, matched)):
+        return []
+    if not extrapolate:
+        raise InputError(
+            f'In "{name}", {problem}. If its unit or coding differs, transform the column. If the patients '
+            f'do, turn on "{EXTRAPOLATE_TITLE}" (extrapolate).'
+        )
+    return [warning(f'In "{name}", {problem}. The model extrapolates.')]
+
+
 def _check_scale(saved: SavedModel, matched: Matched, name: str, scale: str) -> list[Note]:
-    has_genes, notes = bool(saved.model.predictors.genes or saved.gene_terms), []
-    if problem := clinical_scale_problem(saved, matched):
-        text = f'In "{name}", {problem}.'
-        if scale != "as_given":
-            raise InputError(
-                f'{text} If the unit differs, transform the column. If the patients do, set "{SCALE_TITLE}" '
-                'to "Use them as they are" (scale: as_given).'
-            )
-        notes.append(warning(f"{text} The model extrapolates."))
-    if scale == "map" and has_genes:
+    if not saved.reads_genes:
+        return []
+    if scale == "map":
         if len(matched.genes) < FEWEST_TO_MAP:
             raise InputError(
                 f'Mapping genes takes at least {FEWEST_TO_MAP} patients, and "{name}" has fewer.'
             )
-        goal = (
-            "its training mean and standard deviation" if saved.centred else "mean 0 and standard deviation 1"
-        )
         text = (
-            f'In "{name}" each gene was mapped to {goal}. A score then depends on the other patients, and '
-            "absolute risks and risk groups assume the same mix of patients as in training."
+            "A score then depends on the other patients, and absolute risks and risk groups assume the same "
+            "mix of patients as in training."
         )
-        notes.append(info(text))
-    elif problem := gene_scale_problem(saved, matched):
-        text = f'The genes of "{name}" are on another scale than in training: {problem}.'
-        if scale == "check":
-            raise InputError(
-                f'{text} Set "{SCALE_TITLE}" to "Map genes to the training scale" (scale: map), and run it '
-                "again."
-            )
-        notes.append(warning(f"{text} They were used as they are, so risks and risk groups may be far off."))
-    elif not saved.centred:
-        notes.append(info("A signature without training means cannot be checked against the genes' scale."))
-    return notes
+        return [info(f"{_mapping_text(saved)} {text}")]
+    if not saved.centred:
+        return [info("A signature without training means cannot be checked against the genes' scale.")]
+    if not (problem := gene_scale_problem(saved, matched)):
+        return []
+    text = f'The genes of "{name}" are on another scale than in training: {problem}.'
+    if scale == "check":
+        raise InputError(
+            f'{text} Set "{SCALE_TITLE}" to "Map genes to the training scale" (scale: map), and run it again.'
+        )
+    return [warning(f"{text} They were used as they are, so risks and risk groups may be far off.")]
+
+
+def _mapping_text(saved: SavedModel) -> str:
+    goal = "its training mean and standard deviation" if saved.centred else "mean 0 and standard deviation 1"
+    return f"Within each cohort, each gene was mapped to {goal}."
 
 
 def _absent_by_weight(saved: SavedModel, absent: Bools) -> list[int]:

@@ -111,8 +111,8 @@ def _risk_groups(one: Judged, cuts_from: str, section: str) -> Parts:
     figure = figures.risk_groups_figure(
         one.selection, codes, count, f"Risk groups in {one.name}", caption, section
     )
-    if figure is None:
-        return {}, {}
+    if figure is None or outcome.competing is not None:
+        return {}, {"risk_groups": figure} if figure else {}
     present, dense = np.unique(codes, return_inverse=True)
     curves, horizon = curves_by_group(outcome, dense), np.array([one.case.yardstick.horizon])
     test = "Every patient falls into one group." if len(curves) == 1 else ""

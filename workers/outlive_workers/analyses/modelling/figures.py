@@ -10,11 +10,12 @@ from outlive_workers.analyses.selection import Selection
 from outlive_workers.arrays import Floats, Ints
 from outlive_workers.figures import prediction_plots as plots
 from outlive_workers.figures.forest_plot import ForestRow, forest_plot
-from outlive_workers.figures.marks import Figure
-from outlive_workers.figures.survival_curves import survival_figure
+from outlive_workers.figures.marks import Axis, Colour, Figure, Mark, Panel
+from outlive_workers.figures.survival_curves import at_risk_mark, step_marks, survival_marks
 from outlive_workers.result import Table, column
+from outlive_workers.stats.competing_risks import cumulative_incidence
 from outlive_workers.stats.intervals import Interval
-from outlive_workers.stats.kaplan_meier import curves_by_group
+from outlive_workers.stats.kaplan_meier import IntervalKind, any_cause, kaplan_meier
 from outlive_workers.stats.outcomes import Classes, Survival
 from outlive_workers.stats.prediction import Roc, score_ranks
 from outlive_workers.validation.calibration import (
@@ -52,21 +53,34 @@ def comparison_figure(performances: Sequence[Performance]) -> Figure:
 def risk_groups_figure(
     selection: Selection, codes: Ints, groups: int, title: str, caption: str, section: str
 ) -> Figure | None:
-    """None with competing events, where 1 - Kaplan-Meier is no risk, and where nobody is ranked."""
-    if selection.survival.competing is not None or (codes == UNRANKED).all():
+    """Kaplan-Meier curves or, with competing events, incidence curves. None where nobody is ranked."""
+    if (codes == UNRANKED).all():
         return None
-    codes = np.where(codes == UNRANKED, groups, codes)
-    names = [*GROUP_NAMES[groups], "Not ranked"]
+    codes, outcome = np.where(codes == UNRANKED, groups, codes), selection.survival
     if (codes == groups).any():
         caption += " Patients whose model gave everybody one score are not ranked."
-    return survival_figure(
-        curves_by_group(selection.survival, codes),
-        [names[code] for code in np.unique(codes)],
-        title=title,
-        time_label=selection.time_label,
-        caption=caption,
-        section=section,
+    names = [*GROUP_NAMES[groups], "Not ranked"]
+    # Low and high risk keep their colours, however many groups lie between them.
+    colours: list[Colour] = [0, *range(2, groups), 1, "muted"]
+    bands: IntervalKind | None = "log" if groups == 2 else None
+    marks: list[Mark] = []
+    for code in np.unique(codes).tolist():
+        own, name, colour = outcome.take(codes == code), names[code], colours[code]
+        if own.competing is None:
+            marks += survival_marks(kaplan_meier(own), name, colour, bands)
+        else:
+            curve = kaplan_meier(any_cause(own))
+            found = cumulative_incidence(curve, own.event)
+            limits = found.limits(bands) if bands else None
+            marks += [
+                *step_marks(found.times, found.values, limits, 0.0, name, colour),
+                at_risk_mark(curve, name, colour),
+            ]
+    y = Axis(
+        label="Survival probability" if outcome.competing is None else "Cumulative incidence", limits=(0, 1)
     )
+    panel = Panel(marks=marks, x=Axis(label=selection.time_label), y=y)
+    return Figure(title=title, panels=[panel], caption=caption, section=section)
 
 
 def held_out_groups_figure(

@@ -82,7 +82,7 @@ def performance_table(performances: Sequence[Performance], selection: Selection)
     ]
     for name in _FRONT:
         if name != main and any(name in one.estimates for one in performances):
-            label = "Null model's" if name == "integrated_brier_null" else metric_label(name, horizon)
+            label = "Null Brier score" if name == "integrated_brier_null" else metric_label(name, horizon)
             values = [one.estimates.get(name, Interval()).value for one in performances]
             columns.append(column(name, label, values))
     caption = f"Means over the held-out folds of {performances[0].folds.wording}. {APPROXIMATE}"

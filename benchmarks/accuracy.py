@@ -1,0 +1,123 @@
+"""Out-of-fold C beside the R peers on the same folds, and of every learner on shuffled outcomes.
+
+Nothing is timed, so the machine need not be quiet. Words filter by "peers" or "shuffled", cohort and learner.
+"""
+
+import os
+import resource
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from benchmarks.harness import ONE_THREAD, PEERS, wanted
+from benchmarks.parallel import on_all_cores
+from outlive_workers.analyses.context import Context
+from outlive_workers.analyses.inputs import EndpointParams, select_from
+from outlive_workers.arrays import Floats
+from outlive_workers.cohort.column import Column
+from outlive_workers.learners.data import Dataset
+from outlive_workers.learners.registry import LEARNERS
+from outlive_workers.stats.intervals import corrected_mean
+from outlive_workers.stats.outcomes import Survival
+from outlive_workers.validation.engine import Contender, Study, run_study
+from outlive_workers.validation.folds import Folds, Validation
+from outlive_workers.validation.metrics import Yardstick
+from tests.support.analyses import public_cohort
+from tests.support.paths import SHARED
+
+COHORTS = ("data/dlbcl", "data/breast/gse1992", "data/breast/gse3143", "data/breast/vdv")
+PEER_NAMES = {
+    "ridge": "cv.glmnet",
+    "lasso": "cv.glmnet",
+    "boosting": "mboost",
+    "forest": "screen, then ranger",
+}
+SURVIVAL_LEARNERS = [name for name, learner in LEARNERS.items() if Survival in learner.outcomes]
+PEER_MEMORY = 4 * 2**30
+FOLDS = 5
+SHUFFLES, SHUFFLED_FOLDS, MARGIN = 20, 3, 0.03
+
+
+def dataset(folder: str, name: str) -> Dataset:
+    """A learner that uses no genes gets the first five as terms."""
+    cohort = public_cohort(folder)
+    terms = () if LEARNERS[name].uses_genes else cohort.matrix().genes[:5]
+    return select_from(cohort, EndpointParams(cohort=folder), terms).dataset([(term,) for term in terms])
+
+
+def c_by_fold(name: str, data: Dataset, folds: Folds) -> Floats:
+    contender = Contender(name, name, LEARNERS[name].model_validate({}), final=False)
+    (findings,) = run_study(Study(data, [contender], folds, Yardstick(), 1), Context({}).map)
+    return np.array([fold.measures.values["c_index"] for fold in findings.held_out])
+
+
+def ours(folder: str, name: str) -> Floats:
+    data = dataset(folder, name)
+    own = Column("fold", np.arange(len(data)) % FOLDS * 1.0)
+    return c_by_fold(name, data, Folds(Validation(fold_column="fold"), data, 1, own))
+
+
+def theirs(folder: str, name: str) -> Floats:
+    """NaN if the peer fails, as it does when it outgrows its memory."""
+    done = subprocess.run(
+        [shutil.which("Rscript") or "Rscript", str(PEERS / "accuracy.R"), name, str(SHARED / folder)],
+        env=os.environ | ONE_THREAD,
+        stdout=subprocess.PIPE,
+        text=True,
+        preexec_fn=partial(resource.setrlimit, resource.RLIMIT_AS, (PEER_MEMORY, PEER_MEMORY)),
+    )
+    return np.full(FOLDS, np.nan) if done.returncode else np.array(done.stdout.split(), float)
+
+
+def one_side(job: tuple[bool, str, str]) -> Floats:
+    is_peer, folder, name = job
+    return (theirs if is_peer else ours)(folder, name)
+
+
+def beside_peers() -> None:
+    print("| Cohort | Learner | Outlive | Peer | Its C | Difference |\n|---|---|--:|---|--:|---|")
+    means: dict[tuple[bool, str], list[float]] = {}
+    for folder in COHORTS:
+        names = [n for n in SURVIVAL_LEARNERS if LEARNERS[n].uses_genes and wanted("peers", folder, n)]
+        jobs = [(True, folder, n) for n in names if n in PEER_NAMES] + [(False, folder, n) for n in names]
+        found = {(job[0], job[2]): c for job, c in zip(jobs, on_all_cores(one_side, jobs), strict=True)}
+        for key, by_fold in found.items():
+            means.setdefault(key, []).append(by_fold.mean())
+        for name in names:
+            peer = " | | "
+            if name in PEER_NAMES:
+                difference = corrected_mean(found[False, name] - found[True, name], 1 / (FOLDS - 1))
+                peer = f"{PEER_NAMES[name]} | {found[True, name].mean():.3f} | {difference.text('+.3f')}"
+            print(
+                f"| {folder.split('/')[-1]} | {name} | {found[False, name].mean():.3f} | {peer} |", flush=True
+            )
+    for name in (name for is_peer, name in means if not is_peer):
+        peer = f"{PEER_NAMES[name]} | {np.mean(means[True, name]):.3f}" if name in PEER_NAMES else " | "
+        print(f"| **Mean** | {name} | {np.mean(means[False, name]):.3f} | {peer} | |")
+
+
+def shuffled_c(name: str, seed: int) -> float:
+    data = dataset(COHORTS[0], name)
+    data = replace(data, outcome=data.outcome.take(np.random.default_rng(seed).permutation(len(data))))
+    return float(c_by_fold(name, data, Folds(Validation(folds=SHUFFLED_FOLDS), data, seed)).mean())
+
+
+def on_shuffled_outcomes(names: list[str]) -> bool:
+    print(f"\n| Learner | Mean C over {SHUFFLES} shuffles of DLBCL | Within {MARGIN} of 0.5 |\n|---|--:|---|")
+    passed = True
+    for name in names:
+        mean = np.mean(on_all_cores(partial(shuffled_c, name), range(SHUFFLES)))
+        passed &= (close := bool(abs(mean - 0.5) <= MARGIN))
+        print(f"| {name} | {mean:.3f} | {'yes' if close else 'NO'} |", flush=True)
+    return passed
+
+
+if __name__ == "__main__":
+    if any(wanted("peers", folder, name) for folder in COHORTS for name in SURVIVAL_LEARNERS):
+        beside_peers()
+    shuffled = [name for name in SURVIVAL_LEARNERS if wanted("shuffled", name)]
+    sys.exit(bool(shuffled) and not on_shuffled_outcomes(shuffled))
