@@ -240,3 +240,20 @@ def test_an_edited_request_is_checked_and_counted():
     broken = propose(files, cohort=request | {"numbers": ["age"]})
     assert 'no column "age"' in broken.problem
     assert [column.name for column in broken.columns] == ["id", "time", "event"]
+
+
+def test_an_empty_column_of_death_dates_means_that_nobody_died():
+    content = table(dx=["2020-01-01"] * 2, death=["", ""], seen=["2020-01-03", "2020-01-05"])
+    endpoint = import_table(content, PARTS[1]).endpoint()
+    assert (endpoint.time.tolist(), endpoint.status.tolist()) == ([2, 4], [0, 0])
+
+
+@pytest.mark.parametrize("matrix", ["gene,B,A\nG1,1.5,2.5\nG2,3,4\n", "id,G1,G2\nB,1.5,3\nA,2.5,4\n"])
+def test_a_patients_intervals_share_one_array(matrix):
+    cohort = import_files(
+        {"a.csv": "id,s,time,event\nA,0,5,0\nB,0,4,1\nA,5,9,1\n", "m.csv": matrix},
+        clinical={"file_id": "a.csv", "id_column": "id"},
+        expression={"file_id": "m.csv"},
+        endpoints=[OS | {"start": "s"}],
+    )
+    assert cohort.matrix().values.tolist() == [[2.5, 4], [1.5, 3], [2.5, 4]]
