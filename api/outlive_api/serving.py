@@ -16,7 +16,7 @@ from outlive_api.database.tables import DispatcherBeat
 from outlive_api.service import Service
 from outlive_api.settings import Settings, SetupError
 from outlive_api.tasks.dispatcher import Dispatcher
-from outlive_workers.cluster.jobs import bare_trace
+from outlive_workers.cluster.jobs import WorkerLostError, bare_trace
 
 
 def publish_metrics(settings: Settings) -> None:
@@ -26,8 +26,10 @@ def publish_metrics(settings: Settings) -> None:
 
 def run_api(service: Service, listener: socket.socket) -> None:
     settings = service.settings
+    app = create_app(service)
+    app.openapi()  # takes a moment, and would otherwise do so inside the first request for it
     config = uvicorn.Config(
-        create_app(service),
+        app,
         log_config=None,
         access_log=False,  # it would hold query strings
         server_header=False,
@@ -56,7 +58,8 @@ def dispatching(service: Service) -> Iterator[None]:
         try:
             dispatcher.run()
         except Exception as error:
-            faults.append(bare_trace(error))
+            # Workers are warmed before they see any data, so that message is safe to show.
+            faults.append(str(error) if isinstance(error, WorkerLostError) else bare_trace(error))
             signal.raise_signal(signal.SIGTERM)
 
     thread = threading.Thread(target=run, daemon=True)

@@ -81,7 +81,8 @@ class Guard:
         route = getattr(scope.get("route"), "name", None) or "other"
         seconds = time.perf_counter() - began
         REQUEST_SECONDS.labels(route, status).observe(seconds)
-        log.info(
-            "request", extra={"fields": {"route": route, "status": status, "seconds": round(seconds, 4)}}
-        )
+        if not scope["path"].startswith("/health/"):
+            log.info(
+                "request", extra={"fields": {"route": route, "status": status, "seconds": round(seconds, 4)}}
+            )
         return None

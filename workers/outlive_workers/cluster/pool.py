@@ -50,8 +50,11 @@ class Pool:
     def warm(self) -> None:
         """Start one coordinator for a study, one for quick tasks and a worker per core, and wait for them."""
         self.reserve(2)
-        warm_cores(seconds=120)
-        ray.get([actor.ready.remote() for actor in self._idle])
+        try:
+            warm_cores(seconds=120)
+            ray.get([actor.ready.remote() for actor in self._idle])
+        except ray.exceptions.RayError as error:
+            raise WorkerLostError(f"A worker could not start: {error}") from error
 
     def reserve(self, total: int) -> None:
         """Have at least this many coordinators, busy ones included."""
