@@ -191,6 +191,7 @@ class _Page:
             wanted = height
             if style.height is None:  # the figure's own height allows for a table of about two rows
                 wanted += title_height + max(max(f.table_height for f in frames) - 4.6 * font, 0)
+                wanted += legend.height if legend and legend.side != "right" else 0
                 least_height = max(least_height, 0.4 * height)
             if legend and legend.side == "right":
                 least_height = max(least_height, legend.height - needs[:, 4].min() / 2)
