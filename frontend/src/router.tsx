@@ -5,6 +5,7 @@ import {
   createRoute,
   createRouter,
   lazyRouteComponent,
+  notFound,
   redirect,
 } from "@tanstack/react-router";
 import type { FunctionComponent } from "react";
@@ -17,6 +18,7 @@ import { AdminPage } from "./admin/AdminPage";
 import { AnalysisPage } from "./analyses/AnalysisPage";
 import { CataloguePage } from "./analyses/CataloguePage";
 import type { Preset } from "./analyses/presets";
+import { hasStatus } from "./api/errors";
 import { queryClient, session } from "./api/queryClient";
 import { AuditPage } from "./audit/AuditPage";
 import { CohortPage } from "./cohorts/CohortPage";
@@ -68,7 +70,10 @@ const signedIn = { getParentRoute: () => account };
 const project = createRoute({
   ...signedIn,
   path: "projects/$projectId",
-  loader: ({ params }) => queryClient.ensureQueryData(projectQuery(params.projectId)),
+  loader: ({ params }) =>
+    queryClient.ensureQueryData(projectQuery(params.projectId)).catch((error) => {
+      throw hasStatus(error, 404) ? notFound({ routeId: root.id }) : error;
+    }),
 });
 const inProject = { getParentRoute: () => project };
 

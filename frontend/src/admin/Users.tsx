@@ -16,7 +16,7 @@ async function invite({ email = "" }) {
 
 export function Users() {
   const own = useAccount();
-  const paging = usePaging();
+  const paging = usePaging(10);
   const users = api.useQuery("get", "/admin/users", { params: { query: paging.query } }, paging.options);
   const ask = () =>
     openForm(

@@ -100,7 +100,7 @@ function Form({ analysis, cohorts, preset, earlier }: FormProps) {
   }
 
   return (
-    <Card>
+    <Card style={{ overflow: "visible" }}>
       <CohortFacts id={chosen[0]} steps={values.steps}>
         <SchemaForm
           field={field}

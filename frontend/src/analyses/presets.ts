@@ -12,7 +12,7 @@ export interface Preset {
 }
 
 /** The first property that picks this kind of thing, alone or in a list. */
-function pickerOf({ properties }: FieldOf<"object">, kind: string) {
+export function pickerOf({ properties }: FieldOf<"object">, kind: string) {
   return Object.entries(properties).find(([, field]) => {
     const picked = field.kind === "list" ? field.item : field;
     return picked.kind === "picker" && picked.picker === kind;
@@ -30,5 +30,3 @@ export function presetValues(field: FieldOf<"object">, preset: Preset): Values {
 
 export const chosenIds = (field: FieldOf<"object">, values: Values, kind: string) =>
   asList(values[pickerOf(field, kind)?.[0] ?? ""]).map(String);
-
-export const takes = (field: FieldOf<"object">, kind: string) => Boolean(pickerOf(field, kind));

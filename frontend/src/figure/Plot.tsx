@@ -7,11 +7,10 @@ import { Failure } from "@/ui/states";
 import { fit, metaOf, type PlotlyFigure, recoloured } from "./appearance";
 
 const CONFIG = {
-  displaylogo: false,
   // By default plotly.js offers to send the chart to its maker's cloud.
   showSendToCloud: false,
-  showTips: false,
-  modeBarButtons: [["zoom2d", "pan2d", "resetScale2d"]],
+  // Its buttons would cover headings. Dragging zooms, and a tip says that a double click goes back.
+  displayModeBar: false,
   doubleClick: "reset",
 };
 
@@ -55,9 +54,8 @@ export function Plot({ figure, label, onMoveRemark }: Props) {
   useEffect(() => {
     if (!plotly || !canvas.current || !measured) return;
     const { data, layout } = recoloured(figure, dark);
-    const modebar = { bgcolor: "rgba(0,0,0,0)", color: "#8795a0", activecolor: "#36a5b5" };
     const config = { ...CONFIG, edits: { annotationPosition: movable } };
-    plotly.react(canvas.current, data, { ...layout, width, height, modebar }, config).then((plot) => {
+    plotly.react(canvas.current, data, { ...layout, width, height }, config).then((plot) => {
       plot.removeAllListeners?.("plotly_relayout");
       plot.on?.("plotly_relayout", onRelayout);
     });

@@ -5,6 +5,7 @@ import { Failure } from "@/ui/states";
 import { ErrorsContext } from "./context";
 import { type Errors, placeErrors } from "./errors";
 import { Properties } from "./fields/ObjectField";
+import classes from "./form.module.css";
 import type { FieldOf, Values } from "./schema";
 
 interface FieldsProps {
@@ -78,7 +79,7 @@ export function SchemaForm({ action, submit, within, readOnly, children, ...fiel
             fields.onChange(values);
           }}
         />
-        <Group>
+        <Group className={classes.actions}>
           <Button type="submit" loading={isPending}>
             {action}
           </Button>

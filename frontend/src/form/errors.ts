@@ -12,10 +12,14 @@ export const childPath = (path: string, key: string | number) => (path ? `${path
 export const hasErrorUnder = (errors: Errors, path: string) =>
   Object.keys(errors).some((known) => known === path || known.startsWith(`${path}/`));
 
-const sentence = (message: string) =>
-  message === "Field required"
-    ? "This is needed."
-    : message.replace(/^./, (c) => c.toUpperCase()).replace(/\.?$/, ".");
+/** Pydantic speaks of strings, lists and inputs, which a form does not show. */
+function sentence(message: string) {
+  if (/^Field required|should have at least 1 /.test(message)) return "This is needed.";
+  const plain = message
+    .replace(/^(Input|String|List) should/, "This should")
+    .replace(/(, unable to parse| after validation).*/, "");
+  return plain.replace(/^./, (first) => first.toUpperCase()).replace(/\.?$/, ".");
+}
 
 /** Puts each fault of a refusal at the nearest control. `within` is where the form's values stood in the request. */
 export function placeErrors(

@@ -99,7 +99,7 @@ export function Columns({ columns, draft, reading }: { columns: Column[]; draft:
                   size="compact-xs"
                   variant="subtle"
                   aria-label={`Edit the column ${column.name}`}
-                  disabled={reading.query.isFetching}
+                  disabled={reading.query.isFetching || reading.waiting}
                   onClick={() => setEdited(column)}
                 >
                   Edit

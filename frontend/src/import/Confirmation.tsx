@@ -27,7 +27,7 @@ function countLines({ rows, patients, endpoints, genes, samples, matched }: Sche
 export function Confirmation({ proposal, reading }: { proposal: Proposal; reading: Reading }) {
   const navigate = useNavigate();
   const { id, params } = useProject();
-  const { cohort, draft, counts, problem, questions } = proposal;
+  const { cohort, draft, counts, problem } = proposal;
   const [typed, setTyped] = useState<string>();
   const name = typed ?? draft?.name ?? "";
   const checking = reading.query.isFetching;
@@ -35,7 +35,6 @@ export function Confirmation({ proposal, reading }: { proposal: Proposal; readin
     onSuccess: (made) =>
       navigate({ to: "/projects/$projectId/cohorts/$cohortId", params: { ...params, cohortId: made.id } }),
   });
-  const waiting = !cohort && questions.some(({ required, answer }) => required && !answer);
 
   return (
     <form
@@ -59,7 +58,11 @@ export function Confirmation({ proposal, reading }: { proposal: Proposal; readin
             ))}
           </Stack>
         )}
-        {waiting ? <Text size="sm">Answer the open questions first.</Text> : <Failure error={problem} />}
+        {reading.waiting ? (
+          <Text size="sm">Answer the open questions first.</Text>
+        ) : (
+          <Failure error={problem} />
+        )}
         <TextInput
           label="Name of the cohort"
           required

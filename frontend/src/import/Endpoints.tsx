@@ -71,7 +71,11 @@ export function Endpoints({ draft, reading }: { draft: Draft; reading: Reading }
         </Group>
       ))}
       {endpoints.length === 0 && (
-        <Nothing>None was found. Survival analyses need one; comparing two classes does not.</Nothing>
+        <Nothing>
+          {reading.waiting
+            ? "None yet: a question above is still open."
+            : "None was found. Survival analyses need one; comparing two classes does not."}
+        </Nothing>
       )}
       {edited !== undefined && field && (
         <FormDialog

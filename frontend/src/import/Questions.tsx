@@ -1,4 +1,4 @@
-import { Radio, Select, Stack } from "@mantine/core";
+import { Flex, Radio, Select } from "@mantine/core";
 import type { Schemas } from "@/api/client";
 import { Panel } from "@/ui/Page";
 import type { Reading } from "./useReading";
@@ -25,11 +25,17 @@ export function Questions({ questions, reading }: { questions: Schemas["Question
           />
         ) : (
           <Radio.Group key={id} {...shared} onChange={(choice) => reading.answer(id, choice)}>
-            <Stack gap="xs" mt={4}>
+            <Flex
+              gap="xs"
+              columnGap="xl"
+              mt={4}
+              wrap="wrap"
+              direction={choices.join("").length > 50 ? "column" : "row"}
+            >
               {choices.map((choice) => (
                 <Radio key={choice} value={choice} label={choice} />
               ))}
-            </Stack>
+            </Flex>
           </Radio.Group>
         );
       })}

@@ -36,6 +36,7 @@ export function useReading(files: string[]) {
   return {
     query,
     answers: said.answers,
+    waiting: query.data?.questions.some(({ required, answer }) => required && !answer) ?? false,
     corrected: Boolean(said.cohort),
     answer: (id: string, choice: string) => setSaid({ ...said, answers: { ...said.answers, [id]: choice } }),
     /** Rejects if the service refuses the draft, and then nothing changes. The draft already holds the answers' effects. */

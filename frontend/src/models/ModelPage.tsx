@@ -2,7 +2,7 @@ import { Button, Card, Group, Stack } from "@mantine/core";
 import { useNavigate, useParams } from "@tanstack/react-router";
 import { Calculator, Download } from "lucide-react";
 import { AnalysisLink } from "@/analyses/AnalysisLink";
-import { takes } from "@/analyses/presets";
+import { pickerOf } from "@/analyses/presets";
 import { useAnalyses } from "@/analyses/queries";
 import { byId, http } from "@/api/client";
 import { AS_FILE, save } from "@/api/transfers";
@@ -56,7 +56,7 @@ export function ModelPage() {
               />
               <Nothing>
                 {model.card.performance.length > 0
-                  ? model.card.validation
+                  ? `In held-out patients, by ${model.card.validation}.`
                   : "This model has not been validated by Outlive's cross-validation."}
               </Nothing>
               <Uses model={model} />
@@ -76,12 +76,18 @@ export function ModelPage() {
 /** The calculator, and every analysis that takes a model. */
 function Uses({ model }: { model: Model }) {
   const { params } = useProject();
-  const analyses = useAnalyses().data?.filter(
-    ({ question, params_schema }) => question && takes(readSchema(params_schema), "model"),
-  );
+  const analyses = (useAnalyses().data ?? []).map((analysis) => ({
+    ...analysis,
+    input: pickerOf(readSchema(analysis.params_schema), "model")?.[1],
+  }));
+  // Those that can do without a saved model put a gene signature to the test.
+  const offered = [
+    ...analyses.filter(({ input }) => input?.required),
+    ...analyses.filter(({ input }) => input?.required === false && model.card.n_genes > 0),
+  ];
   return (
     <Group gap="xs">
-      {analyses?.map(({ name, title }, k) => (
+      {offered.map(({ name, title }, k) => (
         <AnalysisLink
           key={name}
           size="xs"

@@ -14,13 +14,14 @@ import { type Model, predictorCount } from "./queries";
 
 type ModelCard = Model["card"];
 
-function describeOutcome({ outcome: { name, classes, last_time, landmark, unit } }: ModelCard) {
+function describeOutcome({ outcome: { name, classes, last_time, horizon, landmark, unit } }: ModelCard) {
   const time = (value: number) => `${number(value)} ${unit ?? ""}`.trim();
   const parts = [
     name,
     classes && `${classes[1]} against ${classes[0]}`,
     landmark && `from a landmark at ${time(landmark)}`,
     last_time && `followed for up to ${time(last_time)}`,
+    horizon && `validated at ${time(horizon)}`,
   ];
   return parts.filter(Boolean).join(", ");
 }

@@ -39,7 +39,7 @@ export function ResultView({ taskId: id, outline, lead, extras = {}, figures = {
             fz={17}
             fw={500}
             lh={1.45}
-            maw="84ch"
+            maw="100ch"
             style={{ overflowWrap: "anywhere" }}
             data-testid="headline"
           >
@@ -59,7 +59,7 @@ export function ResultView({ taskId: id, outline, lead, extras = {}, figures = {
       >
         <Tabs.List mb="md">
           {tabs.map((name, k) => (
-            <Tabs.Tab key={name} value={String(k)}>
+            <Tabs.Tab key={name} value={String(k)} px={11}>
               {name}
             </Tabs.Tab>
           ))}

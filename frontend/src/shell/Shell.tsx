@@ -1,7 +1,8 @@
 import { AppShell, Burger } from "@mantine/core";
 import { useDisclosure, useMediaQuery } from "@mantine/hooks";
 import { ModalsProvider } from "@mantine/modals";
-import { Outlet, useParams } from "@tanstack/react-router";
+import { Outlet, useParams, useRouter } from "@tanstack/react-router";
+import { useEffect, useRef } from "react";
 import { Header } from "./Header";
 import { ProjectNav } from "./ProjectNav";
 
@@ -11,6 +12,16 @@ export function Shell() {
   const { projectId } = useParams({ strict: false });
   const [opened, { toggle, close }] = useDisclosure();
   const narrow = useMediaQuery("(max-width: 61.99em)");
+  const router = useRouter();
+  const main = useRef<HTMLElement>(null);
+  // After a link, the keyboard and a screen reader go on from the top of the new page.
+  useEffect(
+    () =>
+      router.subscribe("onResolved", ({ fromLocation, pathChanged }) => {
+        if (fromLocation && pathChanged) main.current?.focus({ preventScroll: true });
+      }),
+    [router],
+  );
   return (
     <ModalsProvider>
       <a href="#main" className="skip-link">
@@ -34,7 +45,7 @@ export function Shell() {
             <ProjectNav projectId={projectId} />
           </AppShell.Navbar>
         )}
-        <AppShell.Main id="main" tabIndex={-1} style={{ outline: "none" }}>
+        <AppShell.Main ref={main} id="main" tabIndex={-1} style={{ outline: "none" }}>
           <Outlet />
         </AppShell.Main>
       </AppShell>

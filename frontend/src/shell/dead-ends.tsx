@@ -1,6 +1,5 @@
 import { Button } from "@mantine/core";
 import { CircleAlert, Compass, Eye } from "lucide-react";
-import { hasStatus } from "@/api/errors";
 import { ButtonLink } from "@/ui/links";
 import { Page } from "@/ui/Page";
 import { Empty } from "@/ui/states";
@@ -32,7 +31,6 @@ export function NotAllowed({ needs }: { needs: string }) {
 }
 
 export function Crashed({ error }: { error: unknown }) {
-  if (hasStatus(error, 404)) return <NotFound />;
   return (
     <Page narrow title="Something went wrong">
       <Empty

@@ -8,21 +8,26 @@ interface Note {
   text: string;
 }
 
-const MOST_OPEN = 2;
+const MOST_OPEN = 3;
 
-/** Warnings are always in view; more than a few other notes are folded. */
-export function Notes({ notes, unfolded = false }: { notes: Note[]; unfolded?: boolean }) {
-  const warnings = notes.filter((note) => note.level === "warning");
+/** Warnings are always in view; of many other notes, the first few. */
+export function Notes({ notes }: { notes: Note[] }) {
   const others = notes.filter((note) => note.level === "info");
-  const information = <NoteList notes={others} color="gray" icon={<Info />} />;
+  const open = others.length > MOST_OPEN ? MOST_OPEN - 1 : MOST_OPEN;
+  const plain = { color: "gray", icon: <Info /> };
   if (notes.length === 0) return null;
   return (
     <Stack gap="xs">
-      <NoteList notes={warnings} color="yellow" icon={<TriangleAlert />} />
-      {unfolded || others.length <= MOST_OPEN ? (
-        information
-      ) : (
-        <Fold label={counted(others.length, "note")}>{information}</Fold>
+      <NoteList
+        notes={notes.filter((note) => note.level === "warning")}
+        color="yellow"
+        icon={<TriangleAlert />}
+      />
+      <NoteList {...plain} notes={others.slice(0, open)} />
+      {others.length > open && (
+        <Fold label={counted(others.length - open, "more note")}>
+          <NoteList {...plain} notes={others.slice(open)} />
+        </Fold>
       )}
     </Stack>
   );

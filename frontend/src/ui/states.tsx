@@ -34,7 +34,14 @@ interface LoadedProps<Data> {
 
 /** A query's data, or else its loading or error state. */
 export function Loaded<Data>({ query, height, children }: LoadedProps<Data>) {
-  if (query.data !== undefined) return children(query.data);
+  if (query.data !== undefined) {
+    return (
+      <>
+        <Failure title="What you see may be out of date" error={query.error} />
+        {children(query.data)}
+      </>
+    );
+  }
   if (!query.error) return <Loading height={height} />;
   return (
     <Failure error={query.error}>

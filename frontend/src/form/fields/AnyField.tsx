@@ -2,6 +2,7 @@ import type { FieldProps } from "../context";
 import { PickerField } from "../pickers/PickerField";
 import { TermsField } from "../pickers/TermsField";
 import type { FieldOf } from "../schema";
+import { ColoursField } from "./ColoursField";
 import { ChoicesField, MapField, NumbersField, TextsField, TupleField } from "./compound";
 import { ListField } from "./ListField";
 import { NumberField } from "./NumberField";
@@ -48,6 +49,7 @@ function AnyList(props: FieldProps<FieldOf<"list">>) {
   if (item.kind === "list" && item.item.kind === "picker")
     return <TermsField {...props} picked={item.item} />;
   if (item.kind === "number") return <NumbersField {...props} />;
+  if (item.schema.format === "color") return <ColoursField {...props} />;
   if (item.kind === "text") return <TextsField {...props} />;
   return item.kind === "choice" ? <ChoicesField {...props} /> : <ListField {...props} />;
 }

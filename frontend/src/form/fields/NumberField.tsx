@@ -10,7 +10,7 @@ export const parseNumber = (text: string) => (Number.isFinite(Number(text)) ? Nu
 export function NumberField(props: FieldProps) {
   const { field, value, onChange } = props;
   const [typed, setTyped] = useState<string | null>(null);
-  const fallback = field.nullable ? "Automatic" : String(field.schema.default ?? "");
+  const fallback = field.nullable ? "Not set" : String(field.schema.default ?? "");
   return (
     <TextInput
       {...useInputProps(props)}

@@ -14,6 +14,7 @@ type Props = FieldProps<FieldOf<"object">>;
 const isNarrow = (field: Field) =>
   (isScalar(field) && !field.schema["x-multiline"]) ||
   ["boolean", "tuple"].includes(field.kind) ||
+  (field.kind === "list" && field.item.schema["x-picker"] === "level") ||
   (field.kind === "list" &&
     (field.item.kind === "number" || (field.schema.maxItems ?? 99) < 5) &&
     isScalar(field.item));
@@ -28,7 +29,7 @@ export function Properties({ field, path, value, onChange, omit = [] }: Props & 
   );
   const advanced = entries.filter(([, { schema }]) => schema["x-advanced"]);
   const isSet = ([name, { schema }]: [string, Field]) =>
-    values[name] !== undefined && JSON.stringify(values[name]) !== JSON.stringify(schema.default);
+    values[name] !== undefined && JSON.stringify(values[name]) !== JSON.stringify(schema.default ?? null);
   const changed = advanced.filter(isSet).length;
 
   const grid = (shownEntries: typeof entries) => (

@@ -19,6 +19,7 @@ export function UnionField(props: FieldProps<FieldOf<"union">>) {
         data={Object.entries(field.members).map(([tag, { label }]) => ({ value: tag, label }))}
         placeholder={placeholder(field, "None")}
         clearable={field.nullable}
+        allowDeselect={field.nullable}
         value={Object.keys(field.members).find((tag) => field.members[tag] === member) ?? null}
         onChange={(tag) => onChange(tag === null ? cleared(field) : blank(field.members[tag] as Field))}
       />
@@ -58,8 +59,9 @@ export function EitherField(props: FieldProps<FieldOf<"either">>) {
       <Select
         {...useInputProps(props)}
         data={options.map(({ label }, k) => ({ value: String(k), label }))}
-        placeholder={placeholder(field, "Automatic")}
+        placeholder={placeholder(field, "Not set")}
         clearable={field.nullable}
+        allowDeselect={field.nullable}
         value={position < 0 ? null : String(position)}
         onChange={(chosen) => {
           const option = chosen === null ? undefined : options[Number(chosen)];

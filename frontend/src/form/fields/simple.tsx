@@ -29,7 +29,7 @@ export function TextField(props: FieldProps) {
   const { field, value, onChange } = props;
   const shared = {
     ...useInputProps(props),
-    placeholder: field.schema["x-placeholder"] ?? (field.nullable ? "Automatic" : undefined),
+    placeholder: field.schema["x-placeholder"] ?? (field.nullable ? "Not set" : undefined),
     value: String(value ?? ""),
     onChange: ({ target }: { target: { value: string } }) =>
       onChange(target.value || (field.nullable ? cleared(field) : "")),
@@ -45,8 +45,9 @@ export function ChoiceField(props: FieldProps<FieldOf<"choice">>) {
     <Select
       {...useInputProps(props)}
       data={field.choices.map(({ label }, k) => ({ value: String(k), label }))}
-      placeholder={placeholder(field, "Automatic")}
+      placeholder={placeholder(field, "Not set")}
       clearable={field.nullable}
+      allowDeselect={field.nullable}
       value={position < 0 ? null : String(position)}
       onChange={(chosen) => onChange(chosen === null ? cleared(field) : field.choices[Number(chosen)]?.value)}
     />

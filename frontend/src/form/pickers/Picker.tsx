@@ -59,6 +59,7 @@ export function Picker({ kind, schema = {}, most = 1, value, onChange, clearable
         {...shared}
         placeholder={placeholder}
         clearable={clearable}
+        allowDeselect={Boolean(clearable)}
         value={value[0] ?? null}
         onChange={(chosen) => onChange(chosen === null ? [] : [chosen])}
         onFocus={({ target }) => target.select()}
