@@ -198,5 +198,8 @@ def test_a_published_signature():
     assert (whole.score, whole.risk_group, whole.flags) == (5, "High risk", [])
     # Without a training mean, taking the missing value for 0 would shift the score.
     assert lacking.score is None
+    platform = make_cohort(genes=np.array([[2.0], [3.0]]), gene_names=["A"])
+    rows = run(PREDICT, platform, {"m": model}, model="m").tables["scores"].rows()
+    assert [(row["score"], row.get("risk_group")) for row in rows] == [(4, None), (6, None)]
     with pytest.raises(ValidationError, match="repeated: A"):
         PublishedSignature(name="Twice", genes=genes + genes[:1])

@@ -80,6 +80,16 @@ def run(params: Params, context: Context) -> Result:
         drawn["decision_curves"], more_tables["net_benefit"] = figures.decision_curves(
             selection.survival, risks, study.yardstick.horizon, horizon, ""
         )
+    all_tables = {
+        "performance": tables.performance_table(performances, selection),
+        "differences": tables.differences_table(
+            [(both, alone), (both, only_genes), (only_genes, alone)], selection
+        ),
+        "metrics": tables.estimates_table(performances, selection),
+        "folds": tables.folds_table(performances, selection),
+        **more_tables,
+        "scores": tables.scores_table(performances, selection),
+    }
     subject = f'The score of "{saved.name}"' if saved else "The genes"
     return Result(
         headline=_headline(subject, bool(saved), alone.estimates["c_index"], both.estimates["c_index"], gain),
@@ -95,16 +105,7 @@ def run(params: Params, context: Context) -> Result:
             "integrated_brier_change": vars(brier),
             **({"model_id": params.model, "cohort_ids": [params.cohort]} if saved else {}),
         },
-        tables={
-            "performance": tables.performance_table(performances, selection),
-            "differences": tables.differences_table(
-                [(both, alone), (both, only_genes), (only_genes, alone)], selection
-            ),
-            "metrics": tables.estimates_table(performances, selection),
-            "folds": tables.folds_table(performances, selection),
-            **more_tables,
-            "scores": tables.scores_table(performances, selection),
-        },
+        tables=tables.with_titles(all_tables, study),
         figures=drawn | more_figures,
         notes=[*selection.notes, *words.fold_notes(performances)],
         methods=(

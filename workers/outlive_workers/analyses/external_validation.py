@@ -11,7 +11,8 @@ from outlive_workers.analyses.inputs import OutcomeParams, select_from
 from outlive_workers.analyses.modelling import applying, endpoints
 from outlive_workers.analyses.modelling.aliases import load_aliases
 from outlive_workers.analyses.modelling.applying import Applied, Matching
-from outlive_workers.analyses.modelling.evaluation import Entry, Judging, Times, judge
+from outlive_workers.analyses.modelling.evaluation import Judging, Times, judge
+from outlive_workers.analyses.modelling.evaluation_parts import Entry
 from outlive_workers.analyses.modelling.training import Horizon
 from outlive_workers.analyses.selection import Selection
 from outlive_workers.cohort.cohort import Cohort, TimeUnit
@@ -90,12 +91,7 @@ def run(params: Params, context: Context) -> Result:
     entries = [
         _entry(saved, s, one, horizon, unit, params) for s, one in zip(selections, applied, strict=True)
     ]
-    cuts_from = (
-        "the model's own cut-points"
-        if saved.cuts
-        else "quantiles of this cohort, as the model has no cut-points"
-    )
-    result = judge(entries, f'"{saved.name}"', cuts_from, params, context)
+    result = judge(entries, f'"{saved.name}"', params, context)
     result.summary |= {"model_id": params.model, "model": saved.name, "cohort_ids": ids}
     result.tables |= applying.missing_genes_table(saved, applied)
     result.notes = list(dict.fromkeys([*notes, *result.notes]))
@@ -195,10 +191,14 @@ def _entry(
         predictions = replace(predictions, survival=survival)
     stratum = selection.source.columns.get(str(saved.settings.get("strata") or ""))
     strata = None if stratum is None else stratum.take(rows).factor()[0] + 1
-    cuts = saved.cuts.get(params.risk_groups) or next(iter(saved.cuts.values()), None)
+    own = applied.scored.cuts
+    cuts = own.get(params.risk_groups) or next(iter(own.values()), None)
     case = Case(outcome, predictions, yardstick, selection.patients, strata)
     selection = replace(selection, notes=[*selection.notes, *notes])
-    return Entry(name, selection, case, cuts or quantile_cuts(predictions.scores, params.risk_groups))
+    if cuts:
+        return Entry(name, selection, case, cuts, "the model's own cut-points")
+    quantiles = quantile_cuts(predictions.scores, params.risk_groups)
+    return Entry(name, selection, case, quantiles, "quantiles of this cohort, for want of the model's own")
 
 
 EXTERNAL_VALIDATION = Analysis(

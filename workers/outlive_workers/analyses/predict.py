@@ -44,7 +44,7 @@ def run(params: Params, context: Context) -> Result:
         raise InputError(
             f'No row of "{cohort.name}" can be scored: each lacks too much of what the model needs.'
         )
-    count = params.risk_groups if params.risk_groups in saved.cuts else min(saved.cuts, default=0)
+    count = params.risk_groups if params.risk_groups in scored.cuts else min(scored.cuts, default=0)
     columns = [column("sample", "Sample", cohort.ids, "text"), column("score", "Score", scored.scores)]
     groups = scored.calls() if saved.target.classes else scored.groups(count)
     if count or saved.target.classes:
@@ -94,7 +94,7 @@ def run(params: Params, context: Context) -> Result:
         tables={"scores": Table(title="Scores", columns=columns), **missing_genes_table(saved, [applied])},
         figures={
             "scores": histogram_figure(
-                known, "Scores", "Score", "Samples", rules=saved.cuts.get(count, ()), caption=caption
+                known, "Scores", "Score", "Samples", rules=scored.cuts.get(count, ()), caption=caption
             )
         },
         notes=notes,
@@ -112,7 +112,10 @@ def _survival_columns(
     if not saved.predicts_survival:
         return [], [info("This model gives a score, but no survival probabilities.")] * bool(given)
     times = np.unique(given or [saved.target.horizon or 0.0])
-    labels = [f"Survival at {number(time)} {saved.target.unit or ''}".strip() for time in times]
+    unit = saved.target.unit
+    labels = [
+        f"Survival at {number(time)} {unit}" if unit else f"Survival at time {number(time)}" for time in times
+    ]
     columns = [
         column(f"survival_{k + 1}", label, values, "percent", missing="unsupported")
         for k, (label, values) in enumerate(zip(labels, scored.survival(times).T, strict=True))

@@ -8,7 +8,8 @@ from pydantic import Field
 from outlive_workers.analyses.base import Analysis
 from outlive_workers.analyses.context import Context
 from outlive_workers.analyses.inputs import EndpointParams, select
-from outlive_workers.analyses.modelling.evaluation import Entry, Judging, judge
+from outlive_workers.analyses.modelling.evaluation import Judging, judge
+from outlive_workers.analyses.modelling.evaluation_parts import Entry
 from outlive_workers.analyses.modelling.training import Horizon
 from outlive_workers.arrays import Floats
 from outlive_workers.errors import InputError
@@ -69,11 +70,11 @@ def run(params: Params, context: Context) -> Result:
             "predictor."
         )
     cuts = sorted(set(params.cuts)) or quantile_cuts(scores, params.risk_groups)
-    entry = Entry(
-        selection.source.name, selection, Case(outcome, predictions, yardstick, selection.patients), cuts
-    )
     cuts_from = "the given cut-points" if params.cuts else "the score's quantiles in this cohort"
-    result = judge([entry], f'"{params.score}"', cuts_from, params, context)
+    case = Case(outcome, predictions, yardstick, selection.patients)
+    result = judge(
+        [Entry(selection.source.name, selection, case, cuts, cuts_from)], f'"{params.score}"', params, context
+    )
     result.notes += [
         info(note),
         info("If the score was made from these patients, every figure is optimistic."),

@@ -94,6 +94,11 @@ def run(params: Params, context: Context) -> Result:
         result.tables["terms"] = terms
     if performances:
         _add_validation(result, performances, selection)
+    result.tables = tables.with_titles(result.tables, study)
+    # Tabs follow their first figure, and the optimistic curves belong last.
+    result.figures = dict(
+        sorted(result.figures.items(), key=lambda item: item[1].section == details.TRAINING)
+    )
 
     result.summary = {**selection.summary(), "n_genes": len(data.gene_names), **result.summary}
     learners = " ".join(dict.fromkeys(one.learner.methods() for one in contenders))

@@ -7,14 +7,16 @@ from outlive_workers.cohort.coding import Coding
 from outlive_workers.result import Note, warning
 from outlive_workers.wording import listed
 
+# How a note on an empty gene list ends, without clinical terms and with them.
+WITHOUT_GENES = ("All patients score alike.", "The clinical terms alone give the score.")
+
 
 def column_names(coding: Coding) -> list[str]:
     return [term if level is None else f"{term} ({level})" for term, level in coding.labels()]
 
 
 def nothing_selected(reason: str, coding: Coding) -> Note:
-    rest = "The clinical terms alone give the score." if coding.terms else "All patients score alike."
-    return warning(f"{reason} {rest}")
+    return warning(f"{reason} {WITHOUT_GENES[bool(coding.terms)]}")
 
 
 def unestimable(coding: Coding, others: list[str], se: Floats) -> list[Note]:

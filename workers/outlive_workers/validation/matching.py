@@ -62,6 +62,7 @@ class Matched:
     absent: Bools  # per gene
     by_alias: int = 0
     averaged: Sequence[str] = ()  # genes with several rows that could not be told apart
+    is_mapped: bool = False
 
     def mapped(self, saved: SavedModel) -> "Matched":
         """Give each gene the mean and spread that it had in training."""
@@ -71,7 +72,7 @@ class Matched:
             if name in columns and columns[name].levels is None:
                 columns[name] = Column(name, standardised(columns[name].values[:, None])[:, 0] * sd + mean)
         genes = standardised(self.genes) * predictors.gene_sds + predictors.gene_means
-        return replace(self, genes=genes, columns=columns)
+        return replace(self, genes=genes, columns=columns, is_mapped=True)
 
 
 def column_moments(values: Floats) -> tuple[Floats, Floats]:

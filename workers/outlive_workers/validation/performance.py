@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from outlive_workers.arrays import Floats, Ints
+from outlive_workers.learners.findings import WITHOUT_GENES
 from outlive_workers.result import Note, warning
 from outlive_workers.stats.concordance import concordance
 from outlive_workers.stats.intervals import Interval, corrected_mean, wilson
@@ -141,9 +142,9 @@ class Performance:
     def notes(self) -> list[Note]:
         """What went wrong in the folds, each thing once."""
         held_out, total = self.findings.held_out, len(self.findings.held_out)
-        texts = Counter(
-            text for fold in held_out for text in {n.text: n for n in fold.notes if n.level == "warning"}
-        )
+        # Empty folds are counted below, and the table of folds gives each one's reason.
+        warnings = (dict.fromkeys(n.text for n in fold.notes if n.level == "warning") for fold in held_out)
+        texts = Counter(text for own in warnings for text in own if not text.endswith(WITHOUT_GENES))
         notes = [
             warning(f"{self.title}, in {count:,} of {total:,} folds: {text}")
             for text, count in texts.most_common(MOST_FOLD_NOTES)

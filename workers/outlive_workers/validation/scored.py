@@ -37,13 +37,15 @@ class Scored:
     missing: Bools
     unseen: Bools
     outside: Bools
+    # The model's cut-points, unless they cannot hold for these scores.
+    cuts: dict[int, list[float]]
 
     @property
     def clinically_complete(self) -> Bools:
         return np.asarray(~(self.missing | self.unseen)[:, : len(self.saved.variables)].any(axis=1))
 
     def groups(self, count: int) -> list[str | None]:
-        cuts = self.saved.cuts.get(count)
+        cuts = self.cuts.get(count)
         if not cuts:
             return [None] * len(self.scores)
         codes = np.where(np.isnan(self.scores), count, assign_groups(self.scores, cuts))
@@ -131,7 +133,10 @@ def score_rows(saved: SavedModel, matched: Matched) -> Scored:
         usable &= ~gaps[:, ~matched.absent].any(axis=1)
     scores = saved.model.scores(x)
     scores = np.where(usable & np.isfinite(scores), scores, np.nan)
-    return Scored(saved, x, scores, [*columns, *saved.gene_labels], missing, unseen, outside)
+    # Dropping a gene whose mean is unknown shifts every score by an unknown amount.
+    shifted = not saved.centred and not matched.is_mapped and matched.absent.any()
+    cuts = {} if shifted else saved.cuts
+    return Scored(saved, x, scores, [*columns, *saved.gene_labels], missing, unseen, outside, cuts)
 
 
 def _outside(saved: SavedModel, genes: Floats) -> Bools:

@@ -93,6 +93,9 @@ def apply_model(saved: SavedModel, cohort: Cohort, options: Matching, aliases: A
     mapped = options.scale == "map" and saved.reads_genes
     if mapped:
         scored = score_rows(saved, matched.mapped(saved))
+    if saved.cuts and not scored.cuts:
+        text = f'Without those genes\' means, the published cut-points do not hold in "{cohort.name}".'
+        notes.append(warning(text))
     return Applied(cohort.name, scored, matched.absent, hashes, notes, f" {_mapping_text(saved)}" * mapped)
 
 

@@ -26,7 +26,7 @@ def learner_tables(
     fit, title, tables = findings.final.fit, findings.contender.title, {}
     if len(fit.selected):
         section = "" if len(study.contenders) == 1 else title
-        tables["top_genes"] = top_genes_table(fit, performance, study.data.gene_names, organism, section)
+        tables["top_genes"] = top_genes_table(fit, performance, study.data, organism, section)
     for name, table in fit.tables.items():
         columns = [
             c.model_copy(update={"link": gene_link(organism, c.values)}) if c.name == "gene" else c

@@ -1,7 +1,6 @@
 """The result of judging fixed scores in one cohort or several."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -10,12 +9,11 @@ from pydantic import Field
 from outlive_workers.analyses.context import Context
 from outlive_workers.analyses.modelling import evaluation_parts as parts
 from outlive_workers.analyses.modelling import verdict, words
-from outlive_workers.analyses.modelling.evaluation_parts import Judged
-from outlive_workers.analyses.selection import Selection
+from outlive_workers.analyses.modelling.evaluation_parts import Entry, Judged
 from outlive_workers.options import ADVANCED, Options, Seed
 from outlive_workers.result import Highlight, Note, Result, info
 from outlive_workers.stats.intervals import Pooled, pool_concordance
-from outlive_workers.validation.external import MOST_DRAWN, Bootstrap, Case, evaluate
+from outlive_workers.validation.external import MOST_DRAWN, Bootstrap, evaluate
 from outlive_workers.wording import counted, listed, number
 
 FEWEST_TO_POOL = 3
@@ -46,25 +44,13 @@ class Judging(Options):
     seed: Seed = 1
 
 
-@dataclass(frozen=True)
-class Entry:
-    name: str
-    selection: Selection
-    case: Case
-    cuts: Sequence[float]
-
-
-def judge(
-    entries: Sequence[Entry], subject: str, cuts_from: str, options: Judging, context: Context
-) -> Result:
-    """`subject` opens the headline, and `cuts_from` ends "Patients are grouped at ..."."""
+def judge(entries: Sequence[Entry], subject: str, options: Judging, context: Context) -> Result:
+    """`subject` opens the headline."""
     bootstrap = Bootstrap([entry.case for entry in entries], options.resamples, options.seed)
     evaluations = context.map(evaluate, bootstrap, range(len(entries)), "Bootstrapping", (0.1, 0.95))
-    judged = [
-        Judged(e.name, e.selection, e.case, e.cuts, one) for e, one in zip(entries, evaluations, strict=True)
-    ]
+    judged = [Judged(**vars(e), evaluation=one) for e, one in zip(entries, evaluations, strict=True)]
     pooled, first = _pool(judged), judged[0]
-    tables, figures = parts.tables_and_figures(judged, pooled, cuts_from, options.calibration_groups)
+    tables, figures = parts.tables_and_figures(judged, pooled, options.calibration_groups)
     summaries = [_summary(one) for one in judged]
     summary: dict[str, Any] = {**first.selection.summary(), **summaries[0]}
     if len(judged) > 1:

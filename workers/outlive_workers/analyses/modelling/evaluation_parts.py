@@ -30,11 +30,18 @@ Parts = tuple[dict[str, Table], dict[str, Figure]]
 
 
 @dataclass(frozen=True)
-class Judged:
+class Entry:
+    """One cohort's fixed scores."""
+
     name: str
     selection: Selection
     case: Case
     cuts: Sequence[float]
+    cuts_from: str  # ends "Patients are grouped at ..."
+
+
+@dataclass(frozen=True)
+class Judged(Entry):
     evaluation: Evaluation
 
     @property
@@ -50,9 +57,7 @@ def c_label(one: Judged) -> str:
     return words.metric_label("auc" if isinstance(one.case.outcome, Classes) else "c_index")
 
 
-def tables_and_figures(
-    judged: Sequence[Judged], pooled: Pooled | None, cuts_from: str, groups: int | None
-) -> Parts:
+def tables_and_figures(judged: Sequence[Judged], pooled: Pooled | None, groups: int | None) -> Parts:
     """With several cohorts, the names of each one's own parts end in its number."""
     several = len(judged) > 1
     all_tables = {"performance": _performance_table(judged)}
@@ -60,7 +65,7 @@ def tables_and_figures(
     for k, one in enumerate(judged):
         lead, rest = (one.name, one.name) if several else ("", "")
         if isinstance(one.case.outcome, Survival):
-            own = [_risk_groups(one, cuts_from, lead), _over_time(one, rest), _calibration(one, groups, rest)]
+            own = [_risk_groups(one, lead), _over_time(one, rest), _calibration(one, groups, rest)]
         else:
             own = [_not_survival(one, lead)]
         suffix = f"_{k + 1}" * several
@@ -86,9 +91,8 @@ def _performance_table(judged: Sequence[Judged]) -> Table:
     for name in _FRONT[0 if survival else 1 :]:
         if any(name in one.evaluation.estimates for one in judged):
             label = words.metric_label(name, judged[0].horizon if len(horizons) == 1 else "")
-            columns.append(
-                column(name, label, [one.evaluation.estimates.get(name, Interval()).value for one in judged])
-            )
+            values = [one.evaluation.estimates.get(name, Interval()).value for one in judged]
+            columns.append(column(name, label, values, missing="not available"))
     return Table(title="Performance", columns=columns, caption="Nothing was refitted to these patients.")
 
 
@@ -104,10 +108,10 @@ def _forest(judged: Sequence[Judged], pooled: Pooled | None) -> Figure:
     )
 
 
-def _risk_groups(one: Judged, cuts_from: str, section: str) -> Parts:
+def _risk_groups(one: Judged, section: str) -> Parts:
     outcome, count = one.selection.survival, len(one.cuts) + 1
     codes = assign_groups(one.case.predictions.scores, one.cuts)
-    caption = f"Patients are grouped at {cuts_from}: {listed([number(cut) for cut in one.cuts])}."
+    caption = f"Patients are grouped at {one.cuts_from}: {listed([number(cut) for cut in one.cuts])}."
     figure = figures.risk_groups_figure(
         one.selection, codes, count, f"Risk groups in {one.name}", caption, section
     )
@@ -147,7 +151,7 @@ def _over_time(one: Judged, section: str) -> Parts:
         wide = tables.interval_columns(name, words.metric_label(name), found, f"{name}_")
         columns += wide if name in ("auc", "brier") else wide[:1]
     rocs = dynamic_rocs(selection.survival, one.case.predictions.scores, yardstick.censoring, times)
-    named = {selection.duration(time): roc for time, roc in zip(times, rocs, strict=True)}
+    named = {words.time_text(time, selection): roc for time, roc in zip(times, rocs, strict=True)}
     caption = "Cases had the event by that time, and controls were followed beyond it."
     drawn = {
         "roc": plots.roc_figure(named, f"ROC curves in {one.name}", caption, section),

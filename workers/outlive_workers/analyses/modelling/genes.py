@@ -14,6 +14,7 @@ from outlive_workers.gene_links import gene_column
 from outlive_workers.learners.base import Fit
 from outlive_workers.learners.data import Dataset
 from outlive_workers.result import Table, column
+from outlive_workers.stats.outcomes import Survival
 from outlive_workers.validation.final import Final, selected_columns
 from outlive_workers.validation.matching import standardised
 from outlive_workers.validation.performance import Performance
@@ -56,15 +57,15 @@ def genes_table(fits: Sequence[tuple[str, Fit]], names: Sequence[str], organism:
 
 
 def top_genes_table(
-    fit: Fit, performance: Performance | None, names: Sequence[str], organism: Organism, section: str
+    fit: Fit, performance: Performance | None, data: Dataset, organism: Organism, section: str
 ) -> Table:
+    names, quantity = data.gene_names, "risk" if isinstance(data.outcome, Survival) else "score"
     positions, _, per_sd, importance = (part[:TOP_GENES] for part in _ranked_genes(fit))
     columns = [gene_column([names[j] for j in positions.tolist()], organism)]
     if np.isfinite(per_sd).any():
         columns.append(column("coef_per_sd", "Coefficient per sd", per_sd))
-        columns.append(
-            column("direction", "More of it", np.where(per_sd > 0, "raises the score", "lowers it"), "text")
-        )
+        effects = np.where(per_sd > 0, f"higher {quantity}", f"lower {quantity}")
+        columns.append(column("direction", "Higher expression", effects, "text"))
     elif np.isfinite(importance).any():
         columns.append(column("importance", "Importance", importance))
     if performance:

@@ -37,6 +37,19 @@ def learner_column(keys: Sequence[str], label: str = "Learner") -> TableColumn:
     return column("learner", label, keys, "text")
 
 
+def with_titles(tables: Mapping[str, Table], study: Study) -> dict[str, Table]:
+    """Programs read the learners' keys, and people see their titles."""
+    titles = {"labels": {one.key: one.title for one in study.contenders}}
+
+    def titled(table: Table) -> Table:
+        columns = [
+            c.model_copy(update=titles) if c.name in ("learner", "a", "b") else c for c in table.columns
+        ]
+        return table.model_copy(update={"columns": columns})
+
+    return {name: titled(table) for name, table in tables.items()}
+
+
 def metrics_table(
     title: str,
     estimates: Mapping[str, Mapping[str, Interval]],
@@ -82,7 +95,11 @@ def performance_table(performances: Sequence[Performance], selection: Selection)
     ]
     for name in _FRONT:
         if name != main and any(name in one.estimates for one in performances):
-            label = "Null Brier score" if name == "integrated_brier_null" else metric_label(name, horizon)
+            label = (
+                "Integrated Brier, null model"
+                if name == "integrated_brier_null"
+                else metric_label(name, horizon)
+            )
             values = [one.estimates.get(name, Interval()).value for one in performances]
             columns.append(column(name, label, values))
     caption = f"Means over the held-out folds of {performances[0].folds.wording}. {APPROXIMATE}"

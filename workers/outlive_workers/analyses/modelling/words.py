@@ -38,8 +38,12 @@ def metric_label(metric: str, horizon: str = "") -> str:
     return f"{label} to {horizon}" if horizon and (metric == "uno_c" or "integrated" in metric) else label
 
 
+def time_text(time: float, selection: Selection) -> str:
+    return f"{'' if selection.unit else 'time '}{selection.duration(time)}"
+
+
 def horizon_text(yardstick: Yardstick, selection: Selection) -> str:
-    return "" if np.isnan(yardstick.horizon) else selection.duration(yardstick.horizon)
+    return "" if np.isnan(yardstick.horizon) else time_text(yardstick.horizon, selection)
 
 
 def main_metric(study: Study) -> str:
@@ -61,7 +65,7 @@ def yardstick_methods(yardstick: Yardstick, selection: Selection, calibrated: bo
     if yardstick.null is not None and calibrated:
         text += "The Brier score was set against that of the Kaplan-Meier curve"
         if len(yardstick.grid):
-            first, last = (selection.duration(time) for time in yardstick.grid[[0, -1]])
+            first, last = (time_text(time, selection) for time in yardstick.grid[[0, -1]])
             text += f", and integrated over {len(yardstick.grid)} times from {first} to {last}"
         text += ". "
     return text
