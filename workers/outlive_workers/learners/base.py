@@ -80,12 +80,15 @@ class Learner(Options, ABC):
     def methods(self) -> str:
         """A sentence or two for a paper's methods section, from these settings."""
 
+    def check_outcome(self, kind: type[Outcome]) -> None:
+        if not issubclass(kind, self.outcomes):
+            takes = " or ".join(_OUTCOME_WORDS[known] for known in self.outcomes)
+            raise InputError(f"{self.title} predicts {takes}, not {_OUTCOME_WORDS[kind]}.")
+
     def check(self, data: Dataset) -> None:
         """Refuse data that `fit` could only misread."""
         outcome = data.outcome
-        if not isinstance(outcome, self.outcomes):
-            takes = " or ".join(_OUTCOME_WORDS[kind] for kind in self.outcomes)
-            raise InputError(f"{self.title} predicts {takes}, not {_OUTCOME_WORDS[type(outcome)]}.")
+        self.check_outcome(type(outcome))
         if self.uses_genes and not data.gene_names:
             raise InputError(f"{self.title} needs a cohort with an expression matrix.")
         if not self.uses_genes and not data.terms:
