@@ -5,6 +5,8 @@ COPY . .
 RUN UV_PROJECT_ENVIRONMENT=/opt/outlive uv sync --locked --no-dev --no-editable
 
 FROM python:3.12-slim
+# Journals ask for Arial, and this font has its measures.
+RUN apt-get update && apt-get install --yes --no-install-recommends fonts-liberation && rm -r /var/lib/apt/lists
 RUN useradd --uid 10001 --create-home outlive
 COPY --from=build /opt/outlive /opt/outlive
 # The numerical code is compiled for the processor that runs it, at a container's first start.

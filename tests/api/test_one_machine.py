@@ -107,9 +107,10 @@ def test_limits_and_crashes_fail_a_task_readably_while_others_go_on(tmp_path):
     with Server(tmp_path, cpus=1, task_memory="150MiB", metrics_port=port) as server:
         user = Client(server.url).new_project()
         cohort = simulated_cohort(user)
-        # Ridge works on a patients x patients matrix, which here takes 290 MB.
-        wide = simulated_cohort(user, patients=6_000, genes=20)
-        hungry = user.submit("signature", cohort=wide, learners=[{"name": "forest"}], validation={"folds": 2})
+        # The forest's bootstrap counts alone, trees x patients, take 200 MB here.
+        forest = [{"name": "forest", "trees": 5_000}]
+        many = simulated_cohort(user, patients=5_000, genes=5)
+        hungry = user.submit("signature", cohort=many, learners=forest, validation=None)
         assert "ran out of memory" in user.wait(hungry)["error"]
 
         crashing = user.submit("signature", **endless_study(cohort))

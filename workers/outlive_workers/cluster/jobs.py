@@ -3,7 +3,8 @@
 import resource
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -80,30 +81,42 @@ def bare_trace(error: BaseException) -> str:
     return f"{type(error).__name__} at {' > '.join(places[-12:])}"
 
 
+@contextmanager
+def _memory_limited(limit: int) -> Iterator[None]:
+    before = resource.getrlimit(resource.RLIMIT_DATA)
+    # Only Linux applies this limit to mapped memory, which is where arrays live.
+    if sys.platform == "linux" and before[1] == resource.RLIM_INFINITY:
+        resource.setrlimit(resource.RLIMIT_DATA, (psutil.Process().memory_info().data + limit, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_DATA, before)
+
+
+def _lacked_memory(error: BaseException | None) -> bool:
+    """Libraries wrap a MemoryError in errors of their own."""
+    return error is not None and (
+        "MemoryError" in f"{type(error).__name__} {error}"
+        or _lacked_memory(error.__cause__ or error.__context__)
+    )
+
+
 def guarded(work: Callable[[], Value], memory_limit: int) -> Value | JobError:
     """Run within the memory limit. A failure is returned, to be sealed: Ray would log one that is raised."""
-    unlimited = resource.getrlimit(resource.RLIMIT_DATA)
-    # Only Linux applies this limit to mapped memory, which is where arrays live.
-    if sys.platform == "linux" and unlimited[1] == resource.RLIM_INFINITY:
-        ceiling = psutil.Process().memory_info().data + memory_limit
-        resource.setrlimit(resource.RLIMIT_DATA, (ceiling, unlimited[1]))
     try:
-        return work()
+        with _memory_limited(memory_limit):
+            return work()
+    except (WorkerLostError, KeyboardInterrupt, SystemExit):
+        raise
     except JobError as error:
         return error
     except InputError as error:
         return JobError(str(error))
-    except MemoryError:
+    # A panic in a library written in Rust is no Exception.
+    except BaseException as error:
+        if not _lacked_memory(error):
+            return JobError.of_our_own(error)
         return JobError(
             f"The task ran out of memory: each of its workers may use {memory_limit >> 20:,} MiB. "
             "Use fewer patients or genes, or ask the administrator to raise the limit."
         )
-    except WorkerLostError:
-        raise
-    # Polars reports its own faults with an exception that is no Exception.
-    except BaseException as error:
-        if isinstance(error, KeyboardInterrupt | SystemExit):
-            raise
-        return JobError.of_our_own(error)
-    finally:
-        resource.setrlimit(resource.RLIMIT_DATA, unlimited)
