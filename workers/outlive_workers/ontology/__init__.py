@@ -1,0 +1,1 @@
+"""Functional similarity of genes, enrichment, and the synchronized selection of signatures."""
