@@ -110,6 +110,8 @@ class Result(BaseModel):
     notes: list[Note] = []
     # Named lists, for download and for enrichment.
     gene_lists: dict[str, list[str]] = {}
+    # The genes that a list was chosen from, which its enrichment is measured against; "" serves every list.
+    gene_universes: dict[str, list[str]] = {}
     # What was done, for a paper's methods section, from the parameters actually used; and its citations.
     methods: str = ""
     references: list[str] = []

@@ -178,6 +178,7 @@ def run(params: Params, context: Context) -> Result:
         },
         notes=[*selection.notes, *_notes(data, screen, rows, words)],
         gene_lists={name: [names[j] for j in genes] for name, genes in lists.items() if len(genes)},
+        gene_universes={"": [names[j] for j in ranking]},
         methods=f"{selection.methods}Each gene was tested for association with {words.subject} by "
         f"{words.test}, on the patients who had its value. P-values were adjusted by the "
         "Benjamini-Hochberg method.",
