@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 from functools import cache
 
@@ -10,6 +11,7 @@ from numpy.testing import assert_allclose
 from outlive_workers.analyses.superpc import SUPERPC
 from outlive_workers.analyses.superpc.figures import expected_times
 from outlive_workers.errors import InputError
+from outlive_workers.figures import to_plotly
 from outlive_workers.stats.cox.fit import fit_cox
 from outlive_workers.stats.outcomes import Survival
 from tests.support.analyses import make_cohort, run
@@ -180,6 +182,12 @@ def test_the_rainbow_plot_sorts_its_labels_with_its_strips():
     rows = [cohort().ids.index(sample) for sample in stage.x.categories]
     assert_allclose(score.marks[0].values[0], sorted(values(result, "scores", "score")))
     assert_allclose(age.marks[0].values[0], cohort().columns["age"].values[rows])
+
+
+def test_the_rainbow_plot_can_be_sent_to_a_browser():
+    """Its layout once held a NumPy boolean, so that the page got a server error in its place."""
+    figure = run(SUPERPC, cohort(), test=MARKED).figures["rainbow"]
+    assert json.loads(json.dumps(to_plotly.render(figure)))["data"]
 
 
 def test_expected_times_by_hand():

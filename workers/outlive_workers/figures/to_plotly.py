@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
+from pydantic_core import to_jsonable_python
 
 from outlive_workers.arrays import Floats
 from outlive_workers.figures.layout import drawing as drawn
@@ -75,7 +76,9 @@ def render(figure: Figure, style: FigureStyle | None = None) -> Json:
         "has": sorted({option for panel in figure.panels for m in panel.marks if (option := switch(m))}),
     }
     annotations = [_remark(remark) for remark in drawing.remarks]
-    return {"data": data, "layout": layout | axes | {"shapes": labels, "annotations": annotations}}
+    whole = {"data": data, "layout": layout | axes | {"shapes": labels, "annotations": annotations}}
+    # The layout computes with NumPy, whose scalars cannot be sent as JSON.
+    return dict(to_jsonable_python(whole, fallback=lambda scalar: scalar.item()))
 
 
 def _suffix(panel: int) -> str:
