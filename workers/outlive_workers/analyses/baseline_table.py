@@ -158,7 +158,7 @@ def run(params: BaselineTableParams, context: Context) -> Result:
 def _columns(params: BaselineTableParams, selection: Selection) -> tuple[list[Column], list[str]]:
     """The variables to describe, and the names of those that the default leaves out."""
     cohort = selection.source
-    taken = {params.group, *(name for endpoint in cohort.endpoints for name in endpoint.sources)}
+    taken = {params.group, cohort.id_column, *(name for e in cohort.endpoints for name in e.sources)}
     names = list(dict.fromkeys(params.variables)) or [name for name in cohort.columns if name not in taken]
     columns: list[Column] = []
     skipped = []
