@@ -21,12 +21,26 @@ from outlive_api.tasks import routes as tasks
 from outlive_api.web import health
 from outlive_api.web.guard import Guard
 from outlive_api.web.problems import MEDIA_TYPE, ProblemDocument, answer_with_problems
+from outlive_api.workflows import routes as workflows
 from outlive_workers import VERSION
 
 STATIC = Path(__file__).parent / "static"
 MOST_BODY_BYTES = 8 << 20
 
-_FEATURES = (accounts, projects, members, files, cohorts, tasks, results, exports, models, audit, admin)
+_FEATURES = (
+    accounts,
+    projects,
+    members,
+    files,
+    cohorts,
+    tasks,
+    results,
+    exports,
+    models,
+    workflows,
+    audit,
+    admin,
+)
 
 
 class _CompressAssets:

@@ -21,7 +21,7 @@ PUBLIC = {
     "reset_password",
 }
 # They change nothing in the project, or only the caller's own membership.
-VIEWERS_MAY_SEND = {"score_patients", "submit_view", "leave_project"}
+VIEWERS_MAY_SEND = {"score_patients", "submit_view", "check_workflow", "leave_project"}
 FOR_OWNERS = {
     "rename_project",
     "delete_project",
@@ -60,6 +60,7 @@ def held(user, cohort):
         "cohorts": cohort,
         "tasks": task["id"],
         "models": task["models"][0]["id"],
+        "workflows": user.workflow(),
     }
 
 

@@ -42,6 +42,7 @@ def test_no_generated_request_meets_a_server_error(each_server, user, cohort):
         "tasks": task["id"],
         "models": task["models"][0]["id"],
     }
+    real["workflows"] = user.workflow()
     real["files"] = user.upload(b"a,b\n1,2", "a.csv")
     ok(each_server.admin.patch(f"/admin/users/{user.user}", json={"is_admin": True}))
     schema = schemathesis.openapi.from_dict(httpx.get(f"{each_server.url}/openapi.json").json())

@@ -65,6 +65,10 @@ class Client(httpx.Client):
         assert cohort["status"] == "succeeded", cohort["error"]
         return cohort["id"]
 
+    def workflow(self, blocks=(), links=(), name="Test"):
+        body = {"name": name, "graph": {"blocks": blocks, "links": links}}
+        return ok(self.post(f"/projects/{self.project}/workflows", json=body), 201)["id"]
+
     def submit(self, analysis, **params):
         return ok(
             self.post(f"/projects/{self.project}/tasks", json={"analysis": analysis, "params": params}), 202

@@ -1,0 +1,1 @@
+"""Graphs of blocks that compile to ordinary tasks."""
