@@ -10,7 +10,8 @@ x-outlive: &outlive
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
   tmpfs: [/tmp]
-  volumes: ["compiled:/home/outlive"]
+  # Holds the compiled code. Each container has its own, so that none runs what another wrote.
+  volumes: [/home/outlive]
 
 x-ray: &ray
   # Ray's object store and its temporary folder.
@@ -58,8 +59,8 @@ services:
       OUTLIVE_MASTER_KEY_FILE: /run/secrets/master-key
       OUTLIVE_HOST: 0.0.0.0
       OUTLIVE_ALLOWED_HOSTS: ${OUTLIVE_ALLOWED_HOSTS:-localhost}
-      # Only this host's own proxy can reach the published port.
-      OUTLIVE_TRUSTED_PROXIES: "*"
+      # The gateway of the network "front", through which this host's own proxy arrives.
+      OUTLIVE_TRUSTED_PROXIES: 172.29.213.1
     secrets: [master-key]
     ports: ["127.0.0.1:8000:8000"]
     networks: [database, front]
@@ -99,7 +100,9 @@ services:
     depends_on: *migrated
 
 networks:
-  front: {}
+  front:
+    ipam:
+      config: [{subnet: 172.29.213.0/28, gateway: 172.29.213.1}]
   database:
     internal: true
   compute:
@@ -107,7 +110,6 @@ networks:
 
 volumes:
   database: {}
-  compiled: {}
 
 secrets:
   master-key:

@@ -161,8 +161,11 @@ def rotate_key(
     """Put the projects' keys under another master key."""
     from outlive_api.service import open_service
     from outlive_api.vault.keys import Vault, create_key_file
+    from outlive_api.web.health import living_nodes
 
     service = open_service(_settings(data_dir=data_dir))
+    if living_nodes(service):
+        raise SetupError("Stop Outlive first: a running task could not store its result under the new key.")
     create_key_file(new_key_file)
     service.vault.hand_over(service.database, Vault(new_key_file))
     print(f"Rotated. Restart Outlive with OUTLIVE_MASTER_KEY_FILE={new_key_file.resolve()}.")

@@ -35,7 +35,7 @@ spec:
             periodSeconds: 3
           resources:
             requests: {cpu: "2", memory: 6Gi}
-            limits: {memory: 16Gi}
+            limits: {memory: 40Gi}
           volumeMounts:
             - {name: cluster, mountPath: /run/cluster, readOnly: true}
       volumes:

@@ -1,4 +1,4 @@
-# docs/deployment.md has the steps. Set the image and the host name here.
+# docs/deployment.md has the steps. Set the image, the host name and the pods' addresses here.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: outlive
@@ -14,8 +14,10 @@ configMapGenerator:
       - OUTLIVE_ALLOWED_HOSTS=outlive.example.org
       - OUTLIVE_HOST=0.0.0.0
       - OUTLIVE_METRICS_PORT=9100
-      # The network policy lets only the ingress controller reach the API.
-      - OUTLIVE_TRUSTED_PROXIES=*
+      # The addresses of the ingress controller's pods.
+      - OUTLIVE_TRUSTED_PROXIES=10.244.0.0/16
+      # Times the processes of a node, this must fit the memory limits of the head and the workers.
+      - OUTLIVE_TASK_MEMORY=3GiB
 
 # From `outlive make-secrets deploy/k8s/secrets`. There are no defaults to forget.
 secretGenerator:

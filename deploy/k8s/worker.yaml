@@ -23,7 +23,7 @@ spec:
               command: [sh, -c, "ls /dev/shm/outlive-*/session_latest/sockets/raylet"]
           resources:
             requests: {cpu: "4", memory: 8Gi}
-            limits: {cpu: "5", memory: 16Gi}
+            limits: {cpu: "5", memory: 20Gi}
           volumeMounts:
             - {name: cluster, mountPath: /run/cluster, readOnly: true}
       volumes:

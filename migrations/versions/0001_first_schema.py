@@ -106,6 +106,7 @@ def upgrade() -> None:
         sa.Column("lease_until", sa.DateTime(), nullable=True),
         sa.Column("progress", sa.Double(), nullable=False),
         sa.Column("message", sa.LargeBinary(), nullable=True),
+        sa.Column("our_fault", sa.Boolean(), nullable=False),
         sa.Column("styles", sa.LargeBinary(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("started_at", sa.DateTime(), nullable=True),
@@ -133,10 +134,14 @@ def upgrade() -> None:
         sa.Column("digest", sa.String(), nullable=False),
         sa.Column("email", sa.String(), nullable=False),
         sa.Column("user_id", sa.String(), nullable=True),
+        sa.Column("issued_by", sa.String(), nullable=True),
         sa.Column("project_id", sa.String(), nullable=True),
         sa.Column("role", sa.String(), nullable=True),
         sa.Column("expires_at", sa.DateTime(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["issued_by"], ["users.id"], name=op.f("fk_tickets_issued_by"), ondelete="CASCADE"
+        ),
         sa.ForeignKeyConstraint(
             ["project_id"], ["projects.id"], name=op.f("fk_tickets_project_id"), ondelete="CASCADE"
         ),
@@ -152,6 +157,7 @@ def upgrade() -> None:
         sa.Column("user_id", sa.String(), nullable=False),
         sa.Column("digest", sa.String(), nullable=False),
         sa.Column("is_session", sa.Boolean(), nullable=False),
+        sa.Column("from_password", sa.Boolean(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("project_id", sa.String(), nullable=True),
         sa.Column("expires_at", sa.DateTime(), nullable=True),

@@ -95,8 +95,11 @@ def test_every_route_hides_a_project_from_strangers_and_enforces_its_role(each_s
     assert len(reads) > 20
     assert len(writes) > 20
     # Last, since these take effect: the least role does get in.
-    for method, url, caller in reads + sorted(writes, key=lambda write: write[0] == "DELETE"):
-        assert caller.request(method, url).status_code not in (401, 403, 500), (method, url)
+    ends_access = {f"/projects/{user.project}/membership": 1, f"/projects/{user.project}": 2}
+    writes.sort(key=lambda write: (write[0] == "DELETE", ends_access.get(write[1], 0)))
+    for method, url, caller in reads + writes:
+        refusals = (401, 403, 500) if "/x" in url else (401, 403, 404, 500)
+        assert caller.request(method, url).status_code not in refusals, (method, url)
 
 
 def test_an_id_in_a_body_must_be_part_of_the_same_project(user, other, held):

@@ -77,6 +77,8 @@ def test_a_token_works_until_it_is_revoked_or_expires(each_server, user):
     program = Client(each_server.url, token=lasting["access_token"])
     ok(program.get("/projects"))
     assert lasting["access_token"] not in user.get("/account/tokens").text
+    assert program.post("/account/tokens", json={"name": "Another"}).status_code == 403
+    assert each_server.admin.delete(f"/account/tokens/{lasting['id']}").status_code == 404
     ok(user.delete(f"/account/tokens/{lasting['id']}"))
     assert program.get("/projects").status_code == 401
 
@@ -157,3 +159,15 @@ def test_a_server_that_faces_the_network_needs_a_setup_code_and_then_invitations
     web.headers["Authorization"] = f"Bearer {ok(sign_in(web, 'a@x.org', PASSWORD))['access_token']}"
     code = ok(web.post("/admin/invitations", json={"email": "b@x.org"}))["code"]
     assert [register(email, code) for email in ("c@x.org", "b@x.org", "b@x.org")] == [403, 201, 403]
+    # Nobody but an administrator can claim an address, and so receive what is later shared with it.
+    web.headers["Authorization"] = f"Bearer {ok(sign_in(web, 'b@x.org', PASSWORD))['access_token']}"
+    project = ok(web.post("/projects", json={"name": "A"}))["id"]
+    assert (
+        web.post(f"/projects/{project}/members", json={"email": "c@x.org", "role": "viewer"}).status_code
+        == 403
+    )
+
+
+def test_a_large_body_is_not_read_for_a_stranger(client):
+    headers = {"Authorization": "", "Content-Type": "application/json"}
+    assert client.post("/models/any/scores", content=b"[not JSON", headers=headers).status_code == 401

@@ -95,8 +95,8 @@ def test_a_study_survives_the_death_of_the_server(tmp_path):
         under_way(user, task := user.submit("signature", **params))
         left_behind = ray_folder(server)
         server.stop(signal.SIGKILL)
-        shutil.rmtree(left_behind)
         server.start()
+        assert not left_behind.exists()
         result = user.result(task)
     assert numbers(result) == expected
     assert len(result["task"]["models"]) == 1

@@ -2,6 +2,7 @@ from sqlalchemy import func, select
 
 from outlive_api.database.tables import Base, Blob, Chunk, Task, TaskInput
 from tests.support.client import Client, ok
+from tests.support.server import until
 from tests.support.studies import endless_study, under_way
 
 
@@ -102,3 +103,22 @@ def test_the_example_project_is_ready_to_analyse(client):
     assert any(cohort["n_genes"] for cohort in cohorts)
     for cohort in cohorts:
         assert client.run("kaplan_meier", cohort=cohort["id"])["summary"]["n"] == cohort["n_samples"]
+
+
+def test_a_removed_owners_invitations_lapse(user, other):
+    ok(share(user, other.email, "owner"))
+    other.project = user.project
+    ok(share(other, f"second-{other.email}", "owner"))
+    ok(user.delete(f"/projects/{user.project}/members/{other.user}"))
+    assert ok(user.get(f"/projects/{user.project}/invitations"))["total"] == 0
+
+
+def test_a_download_and_a_proposal_leave_no_copy(user, cohort, database):
+    def blobs():
+        with database.read() as session:
+            return session.scalar(select(func.count()).where(Blob.project_id == user.project))
+
+    file, before = user.upload(b"time,event\n1,1\n2,0", "a.csv"), blobs()
+    ok(user.get(f"/cohorts/{cohort}/csv"))
+    user.propose(file)
+    until(lambda: blobs() == before, 10)

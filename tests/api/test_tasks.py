@@ -37,6 +37,10 @@ def test_a_cohort_and_a_task_on_it_can_be_submitted_at_once(user):
     [
         ({"analysis": "nonsense", "params": {}}, "kaplan_meier"),
         (
+            {"analysis": "hazard", "params": {"steps": [{"step": "transform", "mean_and_sd": [1]}]}},
+            "params.steps.0.mean_and_sd",
+        ),
+        (
             {"analysis": "kaplan_meier", "params": {"cohort": "a", "grup": "arm"}},
             "params.grup: There is no such",
         ),

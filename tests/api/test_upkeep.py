@@ -46,6 +46,7 @@ def test_everything_opens_after_a_backup_a_restore_a_new_key_and_a_move(
     succeeds(each_server.env, "backup", backup)
     assert "never replaces" in outlive(each_server.env, "backup", backup).stderr
 
+    assert "Stop Outlive first" in outlive(each_server.env, "rotate-key", new_key).stderr
     create_key_file(new_key)
     with_new_key = environment(tmp_path, master_key_file=new_key)
     with_old_key = environment(tmp_path, master_key_file=each_server.folder / "master.key")

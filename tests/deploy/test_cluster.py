@@ -68,9 +68,8 @@ def test_a_study_ends_once_with_the_same_numbers(cluster, fault):
 
 
 def test_compute_nodes_hold_no_secret_of_the_service(cluster):
-    for name in ("head", "worker1"):
-        process = psutil.Process(cluster.processes[name].popen.pid)
-        assert not {"OUTLIVE_DATABASE_URL", "OUTLIVE_MASTER_KEY_FILE"} & set(process.environ())
+    raylet = next(p for p in cluster.processes["dispatcher"].descendants() if p.name() == "raylet")
+    assert not {"OUTLIVE_DATABASE_URL", "OUTLIVE_MASTER_KEY_FILE"} & set(raylet.environ())
     refused = subprocess.run(
         [OUTLIVE, "worker"], env=environment(cluster.folder), capture_output=True, text=True
     )

@@ -1,10 +1,13 @@
 """Who is calling: a browser with its cookie, or a program with its bearer token."""
 
+from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-from fastapi import Depends, Request, Security
+from fastapi import Depends, Request, Response, Security
+from fastapi.concurrency import run_in_threadpool
+from fastapi.routing import APIRoute
 from fastapi.security import OAuth2PasswordBearer, SecurityScopes
 from sqlalchemy import select
 
@@ -67,6 +70,22 @@ def authenticate(
     if "admin" in needs.scopes and not user.is_admin:
         raise Problem(403, "Only an administrator may do this.")
     return Caller(service, user, token, address_of(request))
+
+
+class AuthenticatedFirst(APIRoute):
+    """For a route that takes large JSON, which FastAPI would parse before it asks who is calling."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def authenticate_then_handle(request: Request) -> Response:
+            bearer = await _bearer(request)
+            await run_in_threadpool(
+                authenticate, request, request.app.state.service, SecurityScopes(), bearer
+            )
+            return await handle(request)
+
+        return authenticate_then_handle
 
 
 Anyone = Annotated[Caller, Depends(authenticate)]

@@ -1,9 +1,11 @@
 """Argon2id hashes, and the limit on guessing."""
 
-import threading
+import asyncio
+from collections.abc import AsyncIterator
 from datetime import timedelta
 from functools import cache
 
+from fastapi import Depends
 from pwdlib import PasswordHash
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
@@ -21,13 +23,20 @@ MOST_PER_ACCOUNT = 100
 MOST_PER_ADDRESS = 200
 
 _hasher = PasswordHash.recommended()
-# Each hash takes 64 MiB.
-_turn = threading.Semaphore(2)
+_turns = asyncio.Semaphore(3)
+
+
+async def _take_turn() -> AsyncIterator[None]:
+    async with _turns:
+        yield
+
+
+# For routes that hash. A hash takes 64 MiB, and those who wait here hold no thread that other requests need.
+HASHING = [Depends(_take_turn, scope="function")]
 
 
 def hash_password(password: str) -> str:
-    with _turn:
-        return _hasher.hash(password)
+    return _hasher.hash(password)
 
 
 @cache
@@ -55,8 +64,7 @@ def check_password(service: Service, email: str, password: str, address: str) ->
         session.add(SignInAttempt(email_digest=digest(email), address=address))
         user = session.scalar(select(User).where(User.email == email)) if email.isprintable() else None
     stored = user.password_hash if user else _decoy()
-    with _turn:
-        right = _hasher.verify(password, stored)
+    right = _hasher.verify(password, stored)
     with service.database.write() as session:
         if user and right and not user.disabled:
             session.execute(delete(SignInAttempt).where(account, here))

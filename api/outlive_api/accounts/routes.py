@@ -7,7 +7,7 @@ from sqlalchemy import delete, select
 
 from outlive_api.accounts import schemas, service
 from outlive_api.accounts.callers import COOKIE, AccountHolder, Anyone, address_of, require_own_origin
-from outlive_api.accounts.passwords import check_password, hash_password
+from outlive_api.accounts.passwords import HASHING, check_password, hash_password
 from outlive_api.audit.log import record_account
 from outlive_api.database.tables import Token, now
 from outlive_api.projects.access import open_project
@@ -30,13 +30,13 @@ def get_registration_rule(serving: Serving, request: Request) -> schemas.Registr
         return service.registration_rule(serving, session, address_of(request))
 
 
-@router.post("/auth/register", status_code=201)
+@router.post("/auth/register", status_code=201, dependencies=HASHING)
 def register(body: schemas.Registration, serving: Serving, request: Request) -> schemas.Account:
     """The first account is the administrator."""
     return show_account(service.register(serving, body, address_of(request)))
 
 
-@router.post("/auth/token")
+@router.post("/auth/token", dependencies=HASHING)
 def sign_in_for_token(
     username: Annotated[schemas.Secret, Form()],
     password: Annotated[schemas.Secret, Form()],
@@ -50,7 +50,7 @@ def sign_in_for_token(
     )
 
 
-@router.post("/auth/session")
+@router.post("/auth/session", dependencies=HASHING)
 def sign_in(body: schemas.SignIn, serving: Serving, request: Request, response: Response) -> schemas.Account:
     """Sets a browser's session cookie."""
     require_own_origin(request)
@@ -74,7 +74,7 @@ def sign_out(caller: Anyone, response: Response) -> None:
     response.delete_cookie(COOKIE)
 
 
-@router.post("/auth/password-reset", status_code=204)
+@router.post("/auth/password-reset", status_code=204, dependencies=HASHING)
 def reset_password(body: schemas.PasswordReset, serving: Serving, request: Request) -> None:
     """With the code of a link from an administrator. Revokes all the account's sessions and tokens."""
     with serving.database.read() as session:
@@ -94,7 +94,7 @@ def get_account(caller: AccountHolder) -> schemas.OwnAccount:
     return schemas.OwnAccount(**dict(show_account(caller.user)), storage_used=used, storage_quota=quota)
 
 
-@router.put("/account/password", status_code=204)
+@router.put("/account/password", status_code=204, dependencies=HASHING)
 def change_password(body: schemas.PasswordChange, caller: AccountHolder) -> None:
     """Revokes all the account's other sessions and tokens."""
     if not check_password(caller.service, caller.user.email, body.current_password, caller.address):
@@ -107,8 +107,11 @@ def change_password(body: schemas.PasswordChange, caller: AccountHolder) -> None
 
 @router.post("/account/tokens", status_code=201)
 def create_token(body: schemas.TokenRequest, caller: AccountHolder) -> schemas.NewToken:
+    if not caller.token.from_password:
+        raise Problem(403, "An API token cannot make another. Sign in with the password for that.")
     secret = new_secret()
     token = Token(user_id=caller.user.id, digest=digest(secret), is_session=False, name=body.name)
+    token.from_password = False
     token.expires_at = now() + timedelta(days=body.days) if body.days else None
     with caller.service.database.write() as session:
         if body.project_id is not None:

@@ -41,8 +41,14 @@ def register(service: Service, request: Registration, address: str) -> User:
         user = User(email=request.email, password_hash=password_hash, is_admin=rule.first_account)
         session.add(user)
         session.flush()
-        if invitation and invitation.project_id:
-            session.add(Member(project_id=invitation.project_id, user_id=user.id, role=invitation.role))
+        joining = [invitation] if invitation else []
+        if rule.needs == "invitation":
+            # An administrator has vouched for the address, so all its invitations count.
+            pending = select(Ticket).where(Ticket.email == user.email, Ticket.expires_at > now())
+            joining = list(session.scalars(pending))
+        for ticket in joining:
+            if ticket.project_id:
+                session.add(Member(project_id=ticket.project_id, user_id=user.id, role=ticket.role))
         session.execute(delete(Ticket).where(Ticket.email == user.email))
         record_account(session, user.id, address, "registered")
     return user
@@ -60,9 +66,7 @@ def _admit(
         if invitation.email != request.email:
             raise Problem(403, "This invitation is for another email address.")
     elif rule.needs == "invitation":
-        raise Problem(
-            403, "Registration is by invitation. Ask an administrator or a project's owner for one."
-        )
+        raise Problem(403, "Registration is by invitation. Ask an administrator for one.")
     if session.scalar(select(User.id).where(User.email == request.email)):
         raise Problem(409, "There is already an account with this email address.")
     return rule, invitation
@@ -78,7 +82,7 @@ def sign_in(
         )
     secret, life = new_secret(), SESSION_LIFE if is_session else SIGN_IN_TOKEN_LIFE
     token = Token(user_id=user.id, digest=digest(secret), name="Password sign-in", is_session=is_session)
-    token.expires_at = now() + life
+    token.from_password, token.expires_at = True, now() + life
     with service.database.write() as session:
         session.add(token)
         record_account(session, user.id, address, "signed_in")

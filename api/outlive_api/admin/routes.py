@@ -67,6 +67,8 @@ def change_user(id: str, body: AccountChange, caller: Administrator) -> Account:
             setattr(user, field, value)
             change = f"{user.email} {field}={str(value).lower()}"
             record_account(session, caller.user.id, caller.address, "user_changed", change)
+        if user.disabled or body.is_admin is False:
+            session.execute(delete(Ticket).where(Ticket.issued_by == id))
         if user.disabled:
             session.execute(delete(Token).where(Token.user_id == id))
             unfinished = select(Task.id).where(Task.user_id == id, Task.status.in_(queue.UNFINISHED))
@@ -80,7 +82,7 @@ def issue_reset_link(id: str, caller: Administrator) -> OneTimeLink:
     with caller.service.database.write() as session:
         user = _user(session, id)
         record_account(session, caller.user.id, caller.address, "reset_link_issued", user.email)
-        return issue_ticket(session, Ticket(email=user.email, user_id=user.id))
+        return issue_ticket(session, Ticket(email=user.email, user_id=user.id, issued_by=caller.user.id))
 
 
 @router.post("/invitations", status_code=201)
@@ -89,7 +91,7 @@ def invite_user(body: Invitation, caller: Administrator) -> OneTimeLink:
         if session.scalar(select(User.id).where(User.email == body.email)):
             raise Problem(409, "There is already an account with this email address.")
         record_account(session, caller.user.id, caller.address, "user_invited", body.email)
-        return issue_ticket(session, Ticket(email=body.email))
+        return issue_ticket(session, Ticket(email=body.email, issued_by=caller.user.id))
 
 
 @router.get("/queue")

@@ -1,6 +1,6 @@
 from typing import Annotated, Literal, cast
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, BackgroundTasks, Query
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 from sqlalchemy import select
@@ -12,7 +12,7 @@ from outlive_api.tasks import queue
 from outlive_api.tasks.exports import export
 from outlive_api.tasks.results import result_of
 from outlive_api.tasks.submit import IdempotencyKey, Submission, enqueue
-from outlive_api.tasks.waiting import Wait, run_now, wait_for
+from outlive_api.tasks.waiting import Wait, discard, run_now, wait_for
 from outlive_api.web.downloads import BINARY
 from outlive_api.web.problems import Problem
 from outlive_api.web.schemas import Naming, Page, Paging
@@ -59,9 +59,12 @@ def _reload(access: Access, cohort_id: str) -> CohortInfo:
 
 
 @router.post("/projects/{id}/cohort-proposals")
-async def propose_cohort(body: ProposalRequest, access: EditedProject) -> Proposal:
-    """How the files would be read, and the questions that they leave open. Nothing is stored."""
+async def propose_cohort(
+    body: ProposalRequest, access: EditedProject, afterwards: BackgroundTasks
+) -> Proposal:
+    """How the files would be read, and the questions that they leave open. Nothing is kept."""
     task = await run_now(access, Submission("propose_cohort", body, temporary=True))
+    afterwards.add_task(discard, task)
     return Proposal.model_validate((await run_in_threadpool(result_of, task)).summary)
 
 

@@ -6,8 +6,11 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection, create_engine, event, make_url
+from sqlalchemy import Connection, create_engine, event, exc, make_url
 from sqlalchemy.orm import Session
+
+# The second is raised when no connection of the pool comes free in time.
+DATABASE_ERRORS = (exc.DBAPIError, exc.TimeoutError)
 
 
 class Database:

@@ -85,6 +85,7 @@ class Token(Base):
     user_id: Mapped[str] = _part_of("users", index=True)
     digest: Mapped[str] = mapped_column(unique=True)
     is_session: Mapped[bool]
+    from_password: Mapped[bool]
     name: Mapped[str]
     project_id: Mapped[str | None] = _part_of("projects", index=True)
     expires_at: Mapped[datetime | None]
@@ -99,6 +100,8 @@ class Ticket(Base):
     digest: Mapped[str] = mapped_column(unique=True)
     email: Mapped[str]
     user_id: Mapped[str | None] = _part_of("users")
+    # It lapses when its issuer loses the right to issue it.
+    issued_by: Mapped[str | None] = _part_of("users")
     # The project that an invited user joins.
     project_id: Mapped[str | None] = _part_of("projects")
     role: Mapped[str | None]
@@ -155,6 +158,8 @@ class Task(Base):
     progress: Mapped[float] = mapped_column(default=0.0)
     # The step while it runs; then its headline, or its error.
     message: Mapped[bytes | None]
+    # Whether it failed through no fault of the request.
+    our_fault: Mapped[bool] = mapped_column(default=False)
     styles: Mapped[bytes | None]
     created_at: Mapped[Created]
     started_at: Mapped[datetime | None]

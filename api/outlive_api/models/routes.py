@@ -5,6 +5,7 @@ from fastapi import APIRouter, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
+from outlive_api.accounts.callers import AuthenticatedFirst
 from outlive_api.audit.log import record_download
 from outlive_api.database.tables import Item
 from outlive_api.projects import items
@@ -16,14 +17,14 @@ from outlive_workers.learners.saved import ModelCard, SavedModel, read_model
 from outlive_workers.validation.published import PublishedSignature, published_model
 from outlive_workers.validation.scoring import ScoreRequest, ScoreResponse, score_samples
 
-router = APIRouter(tags=["models"])
+router = APIRouter(tags=["models"], route_class=AuthenticatedFirst)
 
 ViewedModel = Annotated[Opened[Item], item_needing("model", "viewer")]
 EditedModel = Annotated[Opened[Item], item_needing("model", "editor")]
 
 MOST_FILE_BYTES = 200 << 20
-# Enough for a few hundred patients with 20,000 genes each.
-MOST_SCORING_BYTES = 128 << 20
+# Enough for fifty patients with 20,000 genes each; a cohort goes through `predict`.
+MOST_SCORING_BYTES = 32 << 20
 
 
 class ModelInfo(items.ItemInfo):

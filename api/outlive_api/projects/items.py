@@ -10,8 +10,9 @@ from sqlalchemy import Select, delete, select, update
 from sqlalchemy.orm import Session
 
 from outlive_api.audit.log import record, record_download
-from outlive_api.database.tables import Item, new_id
+from outlive_api.database.tables import Item, Task, TaskInput, new_id
 from outlive_api.projects.access import Access, Opened
+from outlive_api.tasks import queue
 from outlive_api.vault.blobs import BlobWriter, read_blob
 from outlive_api.web.downloads import attachment
 from outlive_api.web.problems import Problem
@@ -96,4 +97,6 @@ def rename(opened: Opened[Any], name: str) -> None:
 
 def remove(session: Session, item: Opened[Item]) -> None:
     session.execute(delete(Item).where(Item.id == item.row.id))
+    readers = select(TaskInput.task_id).where(TaskInput.input_id == item.row.id)
+    queue.remove(session, Task.temporary & Task.id.in_(readers))
     record(session, item.access, "deleted", item.row.id, f"{item.row.kind} {item.field('name')}")

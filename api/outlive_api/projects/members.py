@@ -35,10 +35,11 @@ def _show(member_id: str, email: str, role: Role) -> MemberInfo:
     return MemberInfo(id=member_id, email=email, role=role)
 
 
-def _keep_an_owner(session: Session, access: Access, leaving: str) -> None:
+def _end_ownership(session: Session, access: Access, leaving: str) -> None:
     owners = select(Member.user_id).where(Member.project_id == access.id, Member.role == "owner")
     if session.scalars(owners.with_for_update()).all() == [leaving]:
         raise Problem(409, "A project needs an owner. Make someone else one first, or delete the project.")
+    session.execute(delete(Ticket).where(Ticket.project_id == access.id, Ticket.issued_by == leaving))
 
 
 @router.get("/projects/{id}/members")
@@ -50,16 +51,20 @@ def list_members(access: ViewedProject, paging: Paging) -> Page[MemberInfo]:
 
 @router.post("/projects/{id}/members")
 def share_project(body: Sharing, access: OwnedProject) -> Shared:
-    """Adds a member or changes their role. Someone without an account gets an invitation."""
+    """Adds a member or changes their role. An administrator can so invite someone without an account."""
     with access.database.write() as session:
         user_id = session.scalar(select(User.id).where(User.email == body.email))
         if user_id is None:
+            # Whoever holds an invitation owns the address, and with it all that is shared with it later.
+            if not (access.caller.user.is_admin or access.service.settings.loopback_only):
+                raise Problem(403, f"{body.email} has no account yet. Ask an administrator to invite them.")
             session.execute(delete(Ticket).where(Ticket.project_id == access.id, Ticket.email == body.email))
             record(session, access, "invited", body.email, f"as {body.role}")
             ticket = Ticket(email=body.email, project_id=access.id, role=body.role)
+            ticket.issued_by = access.caller.user.id
             return Shared(invitation=issue_ticket(session, ticket))
         if body.role != "owner":
-            _keep_an_owner(session, access, user_id)
+            _end_ownership(session, access, user_id)
         session.merge(Member(project_id=access.id, user_id=user_id, role=body.role))
         record(session, access, "shared", body.email, f"as {body.role}")
         return Shared(invitation=None)
@@ -67,7 +72,7 @@ def share_project(body: Sharing, access: OwnedProject) -> Shared:
 
 def _unshare(access: Access, user_id: str) -> None:
     with access.database.write() as session:
-        _keep_an_owner(session, access, user_id)
+        _end_ownership(session, access, user_id)
         if not (member := session.get(Member, (access.id, user_id))):
             raise Problem(404, "There is no such member.")
         session.delete(member)

@@ -8,9 +8,10 @@ from functools import partial
 
 from cryptography.exceptions import InvalidTag
 from sqlalchemy import func, select, update
-from sqlalchemy.exc import DBAPIError, NoResultFound
+from sqlalchemy.exc import DBAPIError, IntegrityError, NoResultFound
 from sqlalchemy.orm import Session, aliased
 
+from outlive_api.database.connection import DATABASE_ERRORS
 from outlive_api.database.tables import Blob, Item, Project, Task, TaskInput, new_id
 from outlive_api.monitoring import TASK_SECONDS, TASKS_ENDED
 from outlive_api.service import Service
@@ -24,9 +25,17 @@ from outlive_workers.cluster.pool import Input, Output, Pool
 
 log = logging.getLogger("outlive.tasks")
 
+STORE_TRIES = 150
+
 
 class _StoppedError(Exception):
     pass
+
+
+def _is_outage(error: Exception) -> bool:
+    return isinstance(error, DATABASE_ERRORS) and not (
+        isinstance(error, IntegrityError) or is_disk_full(error)
+    )
 
 
 class Attempt:
@@ -46,7 +55,7 @@ class Attempt:
     def run(self) -> None:
         outcome = "lost"
         # Without the database nothing can be recorded. The lease then lapses, and the task is retried.
-        with suppress(DBAPIError):
+        with suppress(*DATABASE_ERRORS):
             outcome = self._run()
         TASKS_ENDED.labels(self.task.analysis, outcome).inc()
         TASK_SECONDS.labels(self.task.analysis).observe(self.seconds)
@@ -59,7 +68,7 @@ class Attempt:
                 key = self._service.vault.key_of(session.get_one(Project, self.task.project_id))
                 job, inputs = self._job(session, key)
             with self._pool.run(job, inputs, partial(self._watch, key)) as output:
-                self._store(key, output)
+                self._store_patiently(key, output)
             return "succeeded"
         except (_StoppedError, NoResultFound):
             # Counts only when the dispatcher is closing: a cancelled or deleted task is no longer ours.
@@ -70,15 +79,18 @@ class Attempt:
                 queue.retry(self._service, session, self.task)
             return "crashed"
         except Exception as error:
-            if isinstance(error, DBAPIError) and not is_disk_full(error):
+            if _is_outage(error):
                 raise
             self._end("failed", self._reason(error))
             return "failed"
 
     def _reason(self, error: Exception) -> str:
         if isinstance(error, Problem | InvalidTag | DBAPIError):
-            return as_problem(error).document.detail
+            problem = as_problem(error).document
+            self.task.our_fault = problem.status >= 500
+            return problem.detail
         failure = error if isinstance(error, JobError) else JobError.of_our_own(error)
+        self.task.our_fault = bool(failure.trace)
         if failure.trace:
             log.error("Task %s failed: %s", self.task.id, failure.trace)
         return failure.text
@@ -119,8 +131,18 @@ class Attempt:
         if state and state != self._reported:
             self._reported = state
             changes = {"progress": state[0], "message": key.seal(self.task.id, "message", state[1])}
-            with suppress(DBAPIError), self._database.write() as session:
+            with suppress(*DATABASE_ERRORS), self._database.write() as session:
                 session.execute(update(Task).where(queue.still_held(self.task)).values(changes))
+
+    def _store_patiently(self, key: ProjectKey, output: Output) -> None:
+        """Finished work waits for a database that is restarting."""
+        for _ in range(STORE_TRIES - 1):
+            try:
+                return self._store(key, output)
+            except Exception as error:
+                if not _is_outage(error) or self.stop.wait(2):
+                    raise
+        return self._store(key, output)
 
     def _store(self, key: ProjectKey, output: Output) -> None:
         task = self.task

@@ -6,10 +6,10 @@ import time
 from datetime import timedelta
 
 from sqlalchemy import delete, func, or_, select, update
-from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
 from outlive_api.accounts.service import sweep_accounts
+from outlive_api.database.connection import DATABASE_ERRORS
 from outlive_api.database.signals import QUEUE
 from outlive_api.database.tables import DispatcherBeat, Task, new_id, now
 from outlive_api.monitoring import CORES, TASKS
@@ -23,7 +23,7 @@ log = logging.getLogger("outlive.tasks")
 
 # A quick task that has run this long gives up its place, and another worker is started for those behind it.
 SLOW_AFTER = 0.7
-MOST_QUICK = 4
+MOST_QUICK = 7
 SWEEP_SECONDS = 300
 
 
@@ -52,8 +52,8 @@ class Dispatcher:
                     self._wake.clear()
                     try:
                         self._step()
-                    except DBAPIError as error:
-                        log.error("The dispatcher cannot use the database: %s", type(error.orig).__name__)
+                    except DATABASE_ERRORS as error:
+                        log.error("The dispatcher cannot use the database: %s", type(error).__name__)
                         time.sleep(1)
                     self._wake.wait(0.25 if self._attempts else 1)
         finally:

@@ -6,6 +6,7 @@ from fastapi import APIRouter
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 from sqlalchemy import select
+from starlette.background import BackgroundTask
 
 from outlive_api.audit.log import record_download
 from outlive_api.database.tables import Item, Task
@@ -13,7 +14,7 @@ from outlive_api.projects.access import Opened, ViewedTask
 from outlive_api.projects.items import content_of
 from outlive_api.tasks.results import part_named, result_of
 from outlive_api.tasks.submit import Submission
-from outlive_api.tasks.waiting import run_now
+from outlive_api.tasks.waiting import discard, run_now
 from outlive_api.web.downloads import BINARY, attachment
 from outlive_workers.analyses.registry import ANALYSES
 from outlive_workers.figures.style import FileFormat
@@ -31,7 +32,9 @@ def _answer(source: Opened[Any], task: Opened[Task]) -> StreamingResponse:
     with task.access.database.read() as session:
         file = Opened(task.access, session.scalars(select(Item).where(Item.task_id == task.row.id)).one())
     record_download(task.access, source.row.id, f"{file.field('name')} of {source.field('name')}")
-    return attachment(file.field("name"), file.row.size, content_of(file))
+    response = attachment(file.field("name"), file.row.size, content_of(file))
+    response.background = BackgroundTask(discard, task)
+    return response
 
 
 @router.get("/tasks/{id}/figures/{name}", **BINARY)

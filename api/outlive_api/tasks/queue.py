@@ -14,6 +14,8 @@ from outlive_api.service import Service
 Status = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 UNFINISHED = ("queued", "running")
 MOST_CRASHES = 3
+MOST_QUICK_PER_USER = 3
+MOST_TEMPORARY = 50
 TEMPORARY_LIFE = timedelta(hours=2)
 
 _CRASHED = (
@@ -34,7 +36,7 @@ def claim(service: Service, session: Session, *, quick: bool) -> Task | None:
         return None
     running = func.sum(case((Task.status == "running", 1), else_=0))
     turns = select(Task.user_id).where(Task.user_id.in_(waiting), Task.quick == quick).group_by(Task.user_id)
-    turns = turns.having(running < service.settings.max_studies_per_user)
+    turns = turns.having(running < (MOST_QUICK_PER_USER if quick else service.settings.max_studies_per_user))
     user_id = session.scalar(turns.order_by(running, func.max(Task.started_at).nulls_first()).limit(1))
     oldest = select(Task).where(ready, Task.user_id == user_id).order_by(Task.created_at).limit(1)
     task = session.scalar(oldest.with_for_update(skip_locked=True, of=Task))
@@ -60,6 +62,7 @@ def end(service: Service, session: Session, task: Task, status: Status, message:
         "message": sealed,
         "lease_until": None,
         "crashes": task.crashes,
+        "our_fault": task.our_fault,
     }
     if status == "queued":
         changes["progress"] = 0.0
@@ -75,6 +78,7 @@ def retry(service: Service, session: Session, task: Task) -> None:
     if task.crashes < MOST_CRASHES:
         end(service, session, task, "queued", "Starting again after an interruption")
     else:
+        task.our_fault = True
         end(service, session, task, "failed", _CRASHED)
 
 
@@ -97,6 +101,13 @@ def remove(session: Session, which: ColumnElement[bool]) -> None:
     made = Item.task_id.in_(select(Task.id).where(which))
     session.execute(delete(Item).where(made, Item.card.is_(None) | (Item.kind == "temporary")))
     session.execute(delete(Task).where(which))
+
+
+def trim_temporary(session: Session, user_id: str) -> None:
+    """They use no quota, so each user keeps only the latest."""
+    ended = select(Task.id).where(Task.user_id == user_id, Task.temporary, Task.status.not_in(UNFINISHED))
+    if old := session.scalars(ended.order_by(Task.created_at.desc()).offset(MOST_TEMPORARY)).all():
+        remove(session, Task.id.in_(old))
 
 
 def sweep_tasks(session: Session) -> None:

@@ -12,8 +12,9 @@ from outlive_api.database.signals import QUEUE
 from outlive_api.database.tables import Item, Task, User, new_id
 from outlive_api.projects.access import Access
 from outlive_api.secret_values import digest
-from outlive_api.tasks.queue import UNFINISHED
+from outlive_api.tasks.queue import UNFINISHED, trim_temporary
 from outlive_api.tasks.references import resolve
+from outlive_api.vault.blobs import check_storage
 from outlive_api.web.problems import Problem
 from outlive_workers.analyses.registry import ANALYSES
 from outlive_workers.options import Options
@@ -53,6 +54,10 @@ def enqueue(session: Session, access: Access, submission: Submission) -> Task:
             raise Problem(422, "This Idempotency-Key was already used for a different request.")
         return earlier
     _check_quota(session, access, submission.temporary)
+    if submission.temporary:
+        trim_temporary(session, user_id)
+    else:
+        check_storage(session, user_id, access.service.settings.storage_quota)
     analysis, task_id = ANALYSES[submission.analysis], new_id()
     inputs = resolve(session, access.id, task_id, submission.params)
     task = Task(

@@ -10,7 +10,7 @@ from sqlalchemy import select
 
 from outlive_api.database.tables import Task
 from outlive_api.projects.access import Access, Opened
-from outlive_api.tasks.queue import UNFINISHED
+from outlive_api.tasks.queue import UNFINISHED, remove
 from outlive_api.tasks.submit import Submission, submit
 from outlive_api.web.problems import Problem
 
@@ -49,7 +49,13 @@ async def run_now(access: Access, submission: Submission) -> Opened[Task]:
     task = await run_in_threadpool(submit, access, submission)
     task = await wait_for(access, task.id, AWAITED_SECONDS)
     if task.status == "failed":
-        raise Problem(422, access.key.open(task, "message"))
+        raise Problem(500 if task.our_fault else 422, access.key.open(task, "message"))
     if task.status != "succeeded":
         raise Problem(503, "No worker finished this in time. Try again later.", headers={"Retry-After": "60"})
     return Opened(access, task)
+
+
+def discard(task: Opened[Task]) -> None:
+    """Once the route has answered."""
+    with task.access.database.write() as session:
+        remove(session, Task.id == task.row.id)

@@ -26,12 +26,15 @@ def used_bytes(session: Session, user_id: str) -> int:
     return int(session.scalar(select(func.sum(Blob.size)).where(Blob.user_id == user_id)) or 0)
 
 
+def check_storage(session: Session, user_id: str, quota: int) -> None:
+    if used_bytes(session, user_id) > quota:
+        raise Problem(413, f"This would pass your storage quota of {quota >> 20:,} MiB. Delete something.")
+
+
 class BlobWriter:
     """Write, then `attach` in the transaction that makes the owner. A failure in the block discards it."""
 
-    def __init__(
-        self, database: Database, key: ProjectKey, owner_id: str, user_id: str | None, quota: int | None
-    ):
+    def __init__(self, database: Database, key: ProjectKey, owner_id: str, user_id: str | None, quota: int):
         self._database = database
         self._encryptor = key.encryptor(owner_id)
         self._row = {"id": new_id(), "project_id": key.project_id, "user_id": user_id}
@@ -56,6 +59,7 @@ class BlobWriter:
                 self._flush(session)
 
     def copy(self, stream: BinaryIO) -> None:
+        stream.seek(0)
         while content := stream.read(CHUNK):
             self.write(content)
 
@@ -74,11 +78,8 @@ class BlobWriter:
             session.execute(update(Blob).where(Blob.id == self._row["id"]).values(state))
         else:
             session.execute(insert(Blob).values(self._row | state))
-        user_id = self._row["user_id"]
-        if self._quota is not None and user_id and used_bytes(session, user_id) > self._quota:
-            raise Problem(
-                413, f"This would pass your storage quota of {self._quota >> 20:,} MiB. Delete something."
-            )
+        if user_id := self._row["user_id"]:
+            check_storage(session, user_id, self._quota)
         pending = memoryview(self._pending)
         for start in range(0, len(pending), CHUNK):
             content = bytes(pending[start : start + CHUNK])

@@ -105,7 +105,12 @@ class Vault:
         return project
 
     def key_of(self, project: Project) -> ProjectKey:
-        return ProjectKey(project.id, _unseal(self._key, project.id, project.wrapped_key))
+        try:
+            return ProjectKey(project.id, _unseal(self._key, project.id, project.wrapped_key))
+        except InvalidTag:
+            raise SetupError(
+                "A project's key does not open. If the master key was rotated, restart."
+            ) from None
 
     def hand_over(self, database: Database, successor: "Vault") -> None:
         """Wrap every project's key with another master key, in one transaction."""

@@ -9,11 +9,11 @@ from cryptography.exceptions import InvalidTag
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field
-from sqlalchemy.exc import DataError, DBAPIError, IntegrityError
-from sqlalchemy.exc import TimeoutError as PoolTimeoutError
+from sqlalchemy.exc import DataError, IntegrityError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from outlive_api.database.connection import DATABASE_ERRORS
 from outlive_api.settings import SetupError
 from outlive_workers.errors import InputError
 
@@ -61,7 +61,7 @@ def _path(location: Sequence[str | int], body: Any) -> list[str | int]:
         return list(location[1:])
     path: list[str | int] = []
     for step, rest in ((step, location[k + 2 :]) for k, step in enumerate(location[1:])):
-        if (isinstance(body, dict) and step in body) or (isinstance(body, list) and isinstance(step, int)):
+        if step in (body if isinstance(body, dict) else range(len(body)) if isinstance(body, list) else ()):
             path.append(step)
             body = body[step]  # type: ignore[index]
         elif isinstance(body, dict) and not rest and step not in body.values():
@@ -100,19 +100,20 @@ def as_problem(error: Exception) -> Problem:
             return Problem(500, DAMAGED)
         case SetupError():
             log.error("%s", error)
-            return Problem(503, "The master key has changed. The server must be restarted with the new one.")
+            return Problem(503, "The server's master key does not open this. Its log says more.")
         case IntegrityError():
             return Problem(409, "Something that this request needs was changed or deleted meanwhile.")
         case DataError() | UnicodeEncodeError():
             return Problem(422, "The request holds a character or number that cannot be stored.")
-        case DBAPIError() if is_disk_full(error):
+        case _ if is_disk_full(error):
             return Problem(507, "The server's disk is full, and nothing of this was kept.")
     log.error("The database failed: %s", type(getattr(error, "orig", error)).__name__)
     return Problem(503, "The database is not answering. Try again shortly.", headers={"Retry-After": "2"})
 
 
-def is_disk_full(error: DBAPIError) -> bool:
-    codes = {getattr(error.orig, "sqlite_errorname", None), getattr(error.orig, "sqlstate", None)}
+def is_disk_full(error: Exception) -> bool:
+    cause = getattr(error, "orig", None)
+    codes = {getattr(cause, "sqlite_errorname", None), getattr(cause, "sqlstate", None)}
     return bool(codes & {"SQLITE_FULL", "53100"})
 
 
@@ -126,7 +127,6 @@ def answer_with_problems(app: FastAPI) -> None:
         RequestValidationError,
         HTTPException,
         ClientDisconnect,
-        DBAPIError,
-        PoolTimeoutError,
+        *DATABASE_ERRORS,
     ):
         app.add_exception_handler(kind, handle)

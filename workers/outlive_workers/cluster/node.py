@@ -4,12 +4,13 @@ With its defaults Ray contacts cloud metadata addresses and its makers' server, 
 interface without a password. Every other module takes `ray` from here, so these settings always apply.
 """
 
+import fcntl
 import os
 import secrets
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -72,12 +73,21 @@ def _worker_environment() -> Iterator[None]:
 @contextmanager
 def _private_folder() -> Iterator[str]:
     """Ray's own folders are open to all, and its socket paths must stay under 107 bytes."""
-    folder = tempfile.mkdtemp(prefix="outlive-", dir="/dev/shm" if Path("/dev/shm").is_dir() else "/tmp")
-    os.environ["RAY_TMPDIR"] = folder
-    try:
-        yield folder
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
+    parent = Path("/dev/shm" if Path("/dev/shm").is_dir() else "/tmp")
+    # A killed node leaves its folder behind, in memory. Its lock is then free.
+    for lock in parent.glob("outlive-*/in-use"):
+        with suppress(OSError), lock.open() as stream:
+            fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            shutil.rmtree(lock.parent)
+    folder = Path(tempfile.mkdtemp(prefix="outlive-", dir=parent))
+    os.environ["RAY_TMPDIR"] = str(folder)
+    with (folder / "locking").open("w") as stream:
+        fcntl.flock(stream, fcntl.LOCK_EX)
+        (folder / "locking").rename(folder / "in-use")
+        try:
+            yield str(folder)
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def _capacity(cpus: int, coordinates: bool) -> dict[str, Any]:
