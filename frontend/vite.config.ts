@@ -15,7 +15,7 @@ export default defineConfig({
   },
   server: {
     // The Host header must stay the page's own, since the service compares it with the Origin of a write.
-    proxy: { "/api": { target: "http://127.0.0.1:8000", changeOrigin: false } },
+    proxy: { "^/(api/|openapi.json)": { target: "http://127.0.0.1:8000", changeOrigin: false } },
     fs: { allow: [".", "../docs"] },
   },
 });

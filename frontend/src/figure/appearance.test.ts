@@ -16,3 +16,11 @@ test("a figure is never laid out narrower than it was measured for, nor wider th
   expect(fit(meta, 700)).toEqual({ width: 700, scale: 1 });
   expect(fit({ ...meta, fixed: true }, 700)).toEqual({ width: 600, scale: 1 });
 });
+
+test("a black band turns as light as its curve", () => {
+  const figure = {
+    data: [{ fillcolor: "rgba(34,34,34,0.2)" }],
+    layout: { meta: { dark: { "#222222": "#eeeeee" } } },
+  };
+  expect(recoloured(figure, true).data).toEqual([{ fillcolor: "rgba(238,238,238,0.2)" }]);
+});

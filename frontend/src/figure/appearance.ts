@@ -35,10 +35,16 @@ export function fit({ width, fixed }: FigureMeta, room: number) {
 /** A copy in the page's colours. Plotly writes into what it is given, so it never gets the cached original. */
 export function recoloured(figure: PlotlyFigure, dark: boolean): PlotlyFigure {
   const colours = new Map(dark ? Object.entries(metaOf(figure).dark) : []);
+  // A band has its curve's colour, made translucent.
+  const translucent = (hex: string) =>
+    `rgba(${[1, 3, 5].map((k) => Number.parseInt(hex.slice(k, k + 2), 16))},`;
+  for (const [from, to] of [...colours]) colours.set(translucent(from), translucent(to));
+  const swap = (colour: string) =>
+    colour.replace(/^#\w+$|^rgba\(\d+,\d+,\d+,/, (known) => colours.get(known) ?? known);
   const copy = (value: unknown, isColour: boolean): unknown => {
     if (Array.isArray(value)) return value.map((item) => copy(item, isColour));
-    if (typeof value !== "object" || value === null)
-      return (isColour && colours.get(value as string)) || value;
+    if (typeof value === "string" && isColour) return swap(value);
+    if (typeof value !== "object" || value === null) return value;
     return Object.fromEntries(
       Object.entries(value).map(([key, item]) => [key, copy(item, key.includes("color"))]),
     );

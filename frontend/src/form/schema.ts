@@ -29,6 +29,8 @@ export interface Schema {
   "x-column-type"?: "number" | "category";
   "x-multiline"?: boolean;
   "x-placeholder"?: string;
+  /** Takes a row of its own. */
+  "x-wide"?: boolean;
   /** The field applies only while each of these siblings has one of the values, or (true) any. */
   "x-when"?: Record<string, unknown[] | true>;
 }

@@ -85,7 +85,7 @@ export function FigureCard({ part, figure: { title, caption, style }, children }
           </Text>
         )}
       </Panel>
-      <Drawer opened={editing} onClose={close} title={title} size={1200} padding="lg">
+      <Drawer opened={editing} onClose={close} title={title} size={1240} padding="lg">
         <FigureOptions meta={meta} styling={styling}>
           {plot}
           <Group justify="space-between">

@@ -9,6 +9,13 @@ import type { Styling } from "./useFigureStyle";
 
 const SWITCHES = ["bands", "censor_marks", "at_risk"];
 
+const LEFT_TO_THE_LAYOUT = "x_label y_label x_min x_max x_step y_min y_max y_step width height".split(" ");
+const HINTS = {
+  ...Object.fromEntries(LEFT_TO_THE_LAYOUT.map((name) => [name, { "x-placeholder": "Automatic" }])),
+  title: { "x-wide": true },
+  black_and_white: { "x-wide": true },
+};
+
 /** The options beside the figure that they change. */
 export function FigureOptions({
   meta,
@@ -20,13 +27,13 @@ export function FigureOptions({
   children: ReactNode;
 }) {
   const { style, error, change, changeRemark } = styling;
-  const schema = useSchema("FigureStyle");
+  const schema = useSchema("FigureStyle", HINTS);
   return (
     <Flex gap="xl" align="start" direction={{ base: "column", md: "row" }}>
       <Stack flex={{ md: 1 }} w="100%" miw={0} pos={{ md: "sticky" }} top={76}>
         {children}
       </Stack>
-      <Stack w={{ base: "100%", md: 380 }} style={{ "--least-field": "160px" }}>
+      <Stack w={{ base: "100%", md: 420 }} style={{ "--least-field": "160px" }}>
         {meta.remarks.length > 0 && (
           <Stack gap="xs" role="group" aria-label="Print on the plot">
             <Box>

@@ -11,6 +11,7 @@ import {
   ScrollText,
   Share2,
   Users,
+  Workflow,
 } from "lucide-react";
 import { projectQuery } from "@/projects/project";
 import { SideLink } from "@/ui/links";
@@ -49,6 +50,12 @@ export function ProjectNav({ projectId }: { projectId: string }) {
               leftSection={<FlaskConical />}
             />
           )}
+          <SideLink
+            {...link("workflows")}
+            to="/projects/$projectId/workflows"
+            label="Workflows"
+            leftSection={<Workflow />}
+          />
           <SideLink
             {...link("results")}
             to="/projects/$projectId/results"

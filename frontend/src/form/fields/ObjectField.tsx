@@ -35,7 +35,10 @@ export function Properties({ field, path, value, onChange, omit = [] }: Props & 
   const grid = (shownEntries: typeof entries) => (
     <div className={classes.grid}>
       {shownEntries.map(([name, property]) => (
-        <div key={name} className={isNarrow(property) ? undefined : classes.wide}>
+        <div
+          key={name}
+          className={isNarrow(property) && !property.schema["x-wide"] ? undefined : classes.wide}
+        >
           <AnyField
             field={property}
             path={childPath(path, name)}
