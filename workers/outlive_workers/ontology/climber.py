@@ -45,8 +45,10 @@ class Problem:
         members = list(signatures + self.bounds[:-1, None])
         return set_similarities(self.similarity, members, self.goal.measure)[np.triu_indices(self.sets, 1)]
 
-    def objective(self, signatures: Ints) -> float:
-        gaps = self.goal.expected[np.triu_indices(self.sets, 1)] - self.pairs(signatures)
+    def objective(self, signatures: Ints, pairs: Floats | None = None) -> float:
+        """`pairs` are their similarities, if the caller has them."""
+        pairs = self.pairs(signatures) if pairs is None else pairs
+        gaps = self.goal.expected[np.triu_indices(self.sets, 1)] - pairs
         return float(np.abs(gaps).mean() + self.rank_cost * (signatures + 1).sum())
 
 

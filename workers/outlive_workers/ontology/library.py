@@ -1,7 +1,7 @@
 """Ontologies, annotations and gene sets, as they are held once they have been read."""
 
 from functools import cached_property
-from typing import ClassVar, Literal, Self
+from typing import Literal, Self
 
 from pydantic import model_validator
 
@@ -53,8 +53,6 @@ class Ontology(Plain):
     alternatives: dict[str, str]
     obsolete: list[str]
 
-    holds: ClassVar[str] = "terms"
-
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         count = len(self.ids)
@@ -88,8 +86,6 @@ class Annotations(Plain):
     synonyms: dict[str, str]
     taxon: str  # of most genes
 
-    holds: ClassVar[str] = "genes"
-
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         parts = (self.gene, len(self.genes)), (self.term, len(self.terms)), (self.evidence, len(self.codes))
@@ -109,8 +105,6 @@ class GeneSets(Plain):
     genes: list[str]
     owner: IntsField
     member: IntsField
-
-    holds: ClassVar[str] = "sets"
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

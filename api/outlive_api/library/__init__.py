@@ -1,0 +1,1 @@
+"""Ontologies, annotations and gene sets: a project's uploads, and those installed for everyone."""

@@ -1,0 +1,1 @@
+"""What the analyses of gene function share."""
