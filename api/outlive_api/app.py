@@ -12,6 +12,7 @@ from outlive_api.admin import routes as admin
 from outlive_api.audit import routes as audit
 from outlive_api.cohorts import routes as cohorts
 from outlive_api.files import routes as files
+from outlive_api.library import routes as library
 from outlive_api.models import routes as models
 from outlive_api.projects import members
 from outlive_api.projects import routes as projects
@@ -32,6 +33,7 @@ _FEATURES = (
     projects,
     members,
     files,
+    library,
     cohorts,
     tasks,
     results,

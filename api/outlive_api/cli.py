@@ -181,6 +181,45 @@ def reset_link(email: str, data_dir: DataDir = None) -> None:
     print(reset_link_for(open_service(_settings(data_dir=data_dir)), email).path)
 
 
+library = typer.Typer(help="Ontologies, annotations and gene sets for every project.", no_args_is_help=True)
+app.add_typer(library, name="library")
+
+
+@library.command("add")
+def add_to_library(
+    files: Annotated[list[Path], typer.Argument(exists=True, dir_okay=False)], data_dir: DataDir = None
+) -> None:
+    """Install OBO, GAF or GMT files, packed or not. The server may be running."""
+    from outlive_api.library.installed import install
+    from outlive_api.service import open_service
+
+    service = open_service(_settings(data_dir=data_dir), upgrade=True, make_key=True)
+    for file in files:
+        file_id, edition, is_new = install(service, file)
+        print(f"{'Installed' if is_new else 'Already installed:'} {edition.cited()}, with the id {file_id}.")
+
+
+@library.command("list")
+def list_library(data_dir: DataDir = None) -> None:
+    """Print the id, kind, release and name of each installed file."""
+    from outlive_api.library.installed import installed
+    from outlive_api.service import open_service
+
+    for item, edition in installed(open_service(_settings(data_dir=data_dir))):
+        print(f"{item.id}  {edition.kind:16}  {edition.release or '-':10}  {edition.name}")
+
+
+@library.command("remove")
+def remove_from_library(
+    file: Annotated[str, typer.Argument(help="Its id or name.")], data_dir: DataDir = None
+) -> None:
+    """Remove an installed file. Results that used it stay, but cannot be run again."""
+    from outlive_api.library.installed import uninstall
+    from outlive_api.service import open_service
+
+    print(f"Removed {uninstall(open_service(_settings(data_dir=data_dir)), file).cited()}.")
+
+
 @app.command()
 def openapi() -> None:
     """Print the OpenAPI schema."""

@@ -106,7 +106,9 @@ class Attempt:
             row = session.get(Task, input_id) if needed.kind == "task" else session.get(Item, input_id)
             if row is None:
                 raise JobError(f"A {needed.kind} that this task needs has been deleted.")
-            job.names[input_id] = key.open(row, "name")
+            # A file that is installed for everyone has the library's key.
+            own_key = self._service.vault.key_of(session.get_one(Project, row.project_id))
+            job.names[input_id] = own_key.open(row, "name")
             size = session.scalar(
                 select(Blob.size).where((Blob.item_id == input_id) | (Blob.task_id == input_id))
             )
@@ -114,7 +116,7 @@ class Attempt:
                 raise JobError(
                     f'This needs the {needed.kind} "{job.names[input_id]}", which failed or was cancelled.'
                 )
-            read = partial(read_blob, self._database, key, input_id)
+            read = partial(read_blob, self._database, own_key, input_id)
             inputs[input_id] = Input(size, needed.kind == "cohort", read)
             if isinstance(row, Task):
                 job.records[input_id] = _record(session, key, row)

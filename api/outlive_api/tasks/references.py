@@ -8,6 +8,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from outlive_api.database.tables import Item, Task, TaskInput
+from outlive_api.library.installed import IS_INSTALLED
 from outlive_api.web.problems import Problem
 from outlive_workers.options import Reference
 
@@ -42,8 +43,9 @@ def resolve(session: Session, project_id: str, task_id: str, params: BaseModel) 
             )
         else:
             stored_kind = "file" if kind == "library" else kind
+            own = (Item.project_id == project_id) & (Item.kind == stored_kind)
             query = select(Item.task_id).where(
-                Item.id == wanted, Item.project_id == project_id, Item.kind == stored_kind
+                Item.id == wanted, own | IS_INSTALLED if kind == "library" else own
             )
         if not wanted.isalnum() or not (found := session.execute(query).first()):
             raise Problem(404, f'This project has no {kind} with the id "{wanted[:40]}".')
