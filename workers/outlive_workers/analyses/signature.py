@@ -81,6 +81,7 @@ def run(params: Params, context: Context) -> Result:
     performances = [Performance(study, one) for one in findings] if study.folds else []
     result = _validated(performances, selection) if performances else _unvalidated(study, findings, selection)
     result.notes = [*notes, *result.notes]
+    result.gene_universes = {"": list(data.gene_names)}
     for k, (one, final) in enumerate(zip(findings, finals, strict=True)):
         performance = performances[k] if performances else None
         _add_learner(result, study, one, final, performance, selection)

@@ -5,6 +5,7 @@ import numpy as np
 from outlive_workers.analyses.base import Analysis
 from outlive_workers.analyses.context import Context
 from outlive_workers.analyses.superpc.figures import make_figures
+from outlive_workers.analyses.superpc.models import save_models
 from outlive_workers.analyses.superpc.outcome_models import OutcomeModel, fit_models
 from outlive_workers.analyses.superpc.params import OtherCohort, Params
 from outlive_workers.analyses.superpc.patients import find_patients
@@ -12,9 +13,7 @@ from outlive_workers.analyses.superpc.tables import make_tables
 from outlive_workers.analyses.superpc.workflow import SHRINKAGES, Workflow, run_workflow
 from outlive_workers.learners.superpc_settings import REFERENCES
 from outlive_workers.result import Highlight, Note, Result, info, warning
-from outlive_workers.stats.concordance import concordance
 from outlive_workers.stats.intervals import Interval
-from outlive_workers.stats.kaplan_meier import Z
 from outlive_workers.stats.outcomes import Numbers
 from outlive_workers.wording import counted, listed, number, p_value
 
@@ -23,9 +22,7 @@ def run(params: Params, context: Context) -> Result:
     patients = find_patients(params, context)
     flow = run_workflow(params, patients, context)
     models = fit_models(flow)
-    found = concordance(flow.outcome, flow.scores["score"][1])
-    margin = Z * found.se if found.se else np.nan
-    c = Interval(found.c, found.c - margin, found.c + margin).clipped(0, 1)
+    c = flow.test_c("score")
     made = make_tables(flow, models)
     listing = made["genes"].rows()
     genes, reduced = [row["gene"] for row in listing], [row["gene"] for row in listing if row["reduced"]]
@@ -69,8 +66,10 @@ def run(params: Params, context: Context) -> Result:
         figures=make_figures(flow, models),
         notes=[*patients.notes, *flow.notes, *_notes(flow, models)],
         gene_lists={"selected": genes, "reduced": reduced},
+        gene_universes={"": list(patients.training.gene_names)},
         methods=_methods(flow),
         references=list(REFERENCES),
+        artifacts=[*save_models(flow)],
     )
 
 
