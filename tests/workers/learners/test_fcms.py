@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from outlive_workers.errors import InputError
 from outlive_workers.learners import fcms
 from outlive_workers.learners.fcms import Fcms
 from outlive_workers.stats.concordance import concordance
@@ -138,8 +137,14 @@ def test_the_gene_table_flags_what_could_not_be_fitted():
     ]
 
 
-def test_too_many_genes_are_refused_before_clustering():
-    genes, outcome = simulate(40)
-    data = make_dataset(np.repeat(genes[:, :1], fcms.MOST_GENES_OF_ONE_SIGN + 1, axis=1), outcome)
-    with pytest.raises(InputError, match="Set a smaller largest p-value"):
-        Fcms().fit(data, 1)
+def test_of_too_many_genes_the_most_significant_are_clustered(monkeypatch):
+    """A large cohort, in which most genes pass the default filter, used to be refused."""
+    monkeypatch.setattr(fcms, "MOST_GENES_OF_ONE_SIGN", 12)
+    genes, outcome = simulate(200, effect=1.5)
+    genes = genes[:, :1] + 0.4 * np.random.default_rng(1).normal(size=(200, 30))
+    alone = [fit_cox(gene[:, None], outcome) for gene in genes.T]
+    z = np.array([one.coef[0] / one.se[0] for one in alone])
+    assert z.min() > 2
+    fit = Fcms().fit(make_dataset(genes, outcome), 1)
+    assert sorted(fit.selected) == sorted(np.argsort(-z)[:12])
+    assert "Over 12 genes with a positive coefficient" in fit.notes[0].text

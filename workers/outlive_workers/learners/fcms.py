@@ -6,20 +6,22 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 from pydantic import ConfigDict, Field, model_validator
 
+from outlive_workers.arrays import Ints
 from outlive_workers.errors import InputError
 from outlive_workers.learners.base import Fit, Learner
 from outlive_workers.learners.data import Dataset, centre
-from outlive_workers.learners.fcms_display import Workings, figures, tables
+from outlive_workers.learners.fcms_display import SIGNS, Workings, figures, tables
 from outlive_workers.learners.findings import nothing_selected, unestimable
 from outlive_workers.learners.linear import Baseline, LinearModel
 from outlive_workers.options import ADVANCED
+from outlive_workers.result import warning
 from outlive_workers.stats.fcms import GeneSet, cluster_genes, select_components
-from outlive_workers.stats.screen import cox_screen
+from outlive_workers.stats.screen import Screen, cox_screen
 
 # Clustering holds two copies of all pairwise distances: half a gigabyte for this many genes.
 MOST_GENES_OF_ONE_SIGN = 8_000
-# Every pair of them is fitted.
-MOST_COMPONENTS = 1_000
+# Every pair of them is fitted. At the default smallest size there cannot be more.
+MOST_COMPONENTS = 1_600
 
 
 class Fcms(Learner):
@@ -67,17 +69,18 @@ class Fcms(Learner):
             raise ValueError("the largest cluster must be larger than the smallest")
         return self
 
+    def _passing(self, screen: Screen) -> dict[str, Ints]:
+        """By the letter of their sign, the genes below `max_p`, from the smallest p-value."""
+        ranked = screen.ranking()
+        ranked = ranked[screen.p[ranked] < self.max_p]
+        return {"P": ranked[screen.coef[ranked] > 0], "N": ranked[screen.coef[ranked] < 0]}
+
     def work_out(self, data: Dataset) -> Workings:
         centred = centre(data)
         screen = cox_screen(centred.genes, data.survival)
         sets = []
-        for letter, sign, word in (("P", 1, "positive"), ("N", -1, "negative")):
-            genes = np.flatnonzero((screen.p < self.max_p) & (sign * screen.coef > 0))
-            if len(genes) > MOST_GENES_OF_ONE_SIGN:
-                raise InputError(
-                    f"{len(genes):,} genes with a {word} coefficient have p < {self.max_p:g}, and FCMS can "
-                    f"cluster {MOST_GENES_OF_ONE_SIGN:,}. Set a smaller largest p-value."
-                )
+        for letter, passed in self._passing(screen).items():
+            genes = np.sort(passed[:MOST_GENES_OF_ONE_SIGN])
             sets.append(
                 cluster_genes(centred.genes, genes, letter, self.min_size, self.max_size, self.min_cor)
             )
@@ -108,6 +111,14 @@ class Fcms(Learner):
         )
         coding = model.predictors.coding
         notes = unestimable(coding, [f"cluster {name}" for name in work.chosen], cox.se)
+        notes += [
+            warning(
+                f"Over {MOST_GENES_OF_ONE_SIGN:,} genes with a {SIGNS[letter]} coefficient had "
+                f"p < {self.max_p:g}, so only that many, with the smallest p-values, were clustered."
+            )
+            for letter, passed in self._passing(work.screen).items()
+            if len(passed) > MOST_GENES_OF_ONE_SIGN
+        ]
         if not len(genes):
             notes.append(nothing_selected(self._why_empty(work.sets), coding))
         fit = Fit(
@@ -141,7 +152,8 @@ class Fcms(Learner):
     def methods(self) -> str:
         return (
             f"Genes with a Wald p < {self.max_p:g} in gene-wise Cox models were split by the sign of their "
-            "coefficient and clustered by complete linkage on Pearson correlation. Clusters of "
+            f"coefficient, and up to {MOST_GENES_OF_ONE_SIGN:,} of each sign, with the smallest p-values, "
+            "were clustered by complete linkage on Pearson correlation. Clusters of "
             f"{self.min_size:,} to {self.max_size:,} genes with all correlations at least {self.min_cor:g} "
             "were averaged, and a Cox model on these means was chosen by stepwise AIC from the best pair, "
             "with any clinical terms kept in every model (FCMS)."

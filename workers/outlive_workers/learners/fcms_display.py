@@ -17,7 +17,7 @@ from outlive_workers.stats.fcms import GeneSet
 from outlive_workers.stats.fdr import benjamini_hochberg
 from outlive_workers.stats.screen import Screen
 
-_SIGNS = {"P": "positive", "N": "negative"}
+SIGNS = {"P": "positive", "N": "negative"}
 _MOST_PRINTED_CORRELATIONS = 12
 _INCHES_PER_GENE = 0.17
 
@@ -56,7 +56,7 @@ def tables(work: Workings) -> dict[str, Table]:
 def figures(work: Workings) -> dict[str, Figure]:
     found = {}
     for one in work.sets:
-        sign = _SIGNS[one.letter]
+        sign = SIGNS[one.letter]
         if one.tree is not None:
             title = f"Clustering of the {len(one.genes):,} genes with a {sign} coefficient"
             found[f"dendrogram_{sign}"] = _dendrogram(work, one, one.genes, one.tree, title, 7.0)
