@@ -121,6 +121,20 @@ def test_print_formats_embed_fonts_that_journals_accept(format, start, caplog):
     assert "transparency" not in caplog.text
 
 
+def test_without_transparency_a_covered_band_still_shows():
+    x, ones = np.arange(2.0), np.ones(2)
+    narrow = marks.Band(x=x, lower=0.4 * ones, upper=0.6 * ones, colour=0)
+    wide = marks.Band(x=x, lower=0 * ones, upper=ones, colour=1)
+
+    def pixels(*bands):
+        figure = marks.Figure(title="", panels=[marks.Panel(marks=list(bands))])
+        canvas = FigureCanvasAgg(to_matplotlib.paint(lay_out(figure, FigureStyle()), opaque=True))
+        canvas.draw()
+        return np.array(canvas.buffer_rgba())
+
+    assert (pixels(narrow, wide) != pixels(wide)).any()
+
+
 def test_a_png_has_the_chosen_size_and_no_colour_in_black_and_white():
     style = FigureStyle(width=4, height=3, dpi=150, black_and_white=True)
     pixels = np.array(Image.open(io.BytesIO(to_matplotlib.render(survival(), style, "png"))).convert("RGB"))

@@ -123,6 +123,8 @@ class Axis(Plain):
     reverse: bool = False
     # Names for the positions 0, 1, ...; left out of the drawing where they are too many to read.
     categories: list[str] | None = None
+    # Where a click on a name leads; "{}" stands for the name.
+    link: str | None = None
     hidden: bool = False
 
 

@@ -30,6 +30,7 @@ from outlive_workers.figures.style import FigureStyle, FileFormat
 
 MOST_PIXELS = 80_000_000
 _LONGEST_SIDE = 60_000
+_OUTLINE_OPACITY = 0.5
 _SYMBOLS = {"circle": "o", "square": "s", "diamond": "D", "censor": "|"}
 _SYMBOLS |= {"left": "<", "right": ">", "up": "^", "down": "v"}
 # matplotlib's settings and fonts are shared by all threads.
@@ -159,6 +160,13 @@ class _Brush:
             along = stroke.heights[:, None] * np.array([0, 1, 1, 0])
             outlines = np.stack((along, across) if stroke.horizontal else (across, along), axis=-1)
         axes.add_collection(PolyCollection(outlines, facecolors=[colour], linewidths=0), autolim=False)
+        if self.opaque and isinstance(stroke, drawn.Area):
+            # Above every band and below the curves, so that a covered band still shows its limits.
+            edge = self._tint(stroke.colour, _OUTLINE_OPACITY)
+            limits = PolyCollection(
+                outlines, facecolors="none", edgecolors=[edge], linewidths=0.4, zorder=1.5
+            )
+            axes.add_collection(limits, autolim=False)
         return Patch(facecolor=colour, linewidth=0)
 
     def _cells(self, axes: Axes, cells: drawn.Cells, panel: drawn.DrawnPanel) -> None:
@@ -200,6 +208,8 @@ class _Brush:
             axis.set_ticks(
                 ticks.values, ticks.texts, rotation=90 * ticks.rotated, **placing, **self._font(ticks.size)
             )
+            for text, link in zip(axis.get_ticklabels(), ticks.links, strict=False):
+                text.set_url(link)
         else:
             axis.set_ticks([])
         axis.set_label_text(label, color=INK, **self._font(self.drawing.font))

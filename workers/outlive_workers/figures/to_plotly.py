@@ -8,6 +8,7 @@ validate the whole.
 import html
 import math
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from outlive_workers.figures.layout.frame import AXIS_LABEL_GAP
 from outlive_workers.figures.layout.lettering import TITLE_SIZE
 from outlive_workers.figures.layout.page import EDGE, is_shown, lay_out, switch
 from outlive_workers.figures.layout.palette import INK, ON_DARK, channels
-from outlive_workers.figures.layout.ticks import TICK_LENGTH
+from outlive_workers.figures.layout.ticks import TICK_LENGTH, Ticks
 from outlive_workers.figures.marks import Figure
 from outlive_workers.figures.style import FigureStyle
 
@@ -210,7 +211,7 @@ def _axis(direction: str, index: int, drawing: drawn.Drawing) -> Json:
         },
         "tickmode": "array",
         "tickvals": ticks.values,
-        "ticktext": [_text(text) for text in ticks.texts],
+        "ticktext": _tick_texts(ticks),
         "showticklabels": ticks.shown,
         "ticks": "outside" if ticks.shown else "",
         "ticklen": TICK_LENGTH * _PIXELS,
@@ -227,6 +228,13 @@ def _axis(direction: str, index: int, drawing: drawn.Drawing) -> Json:
         "zeroline": False,
     }
     return settings | ({"matches": direction + _suffix(scale.leader)} if scale.leader != index else {})
+
+
+def _tick_texts(ticks: Ticks) -> list[str]:
+    return [
+        f'<a href="{html.escape(link)}">{_text(text)}</a>' if link else _text(text)
+        for text, link in zip_longest(ticks.texts, ticks.links)
+    ]
 
 
 def _text_traces(panel: drawn.DrawnPanel) -> Iterator[Json]:

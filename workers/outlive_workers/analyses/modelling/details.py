@@ -63,7 +63,19 @@ def learner_figures(
                 "These patients chose the model, so their curves part even if it predicts nothing.",
                 TRAINING,
             )
-    return {name: figure for name, figure in figures.items() if figure}
+    genes, organism = set(study.data.gene_names), selection.source.organism
+    return {name: _with_links(figure, genes, organism) for name, figure in figures.items() if figure}
+
+
+def _with_links(figure: Figure, genes: set[str], organism: Organism) -> Figure:
+    """Wherever the rows of a panel are genes, their names lead to their public pages."""
+    panels = [
+        panel.model_copy(update={"y": panel.y.model_copy(update={"link": gene_link(organism, names)})})
+        if (names := panel.y.categories) and genes.issuperset(names)
+        else panel
+        for panel in figure.panels
+    ]
+    return figure.model_copy(update={"panels": panels})
 
 
 def learner_gene_lists(

@@ -1,8 +1,9 @@
 """Round ticks whose labels never touch."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from urllib.parse import quote
 
 import numpy as np
 
@@ -25,6 +26,8 @@ class Ticks:
     # How far the ticks and their labels reach from the axis.
     depth: float = 0.0
     rotated: bool = False
+    # Per tick, where a click on it leads, if the axis has links.
+    links: Sequence[str] = ()
 
     @property
     def shown(self) -> bool:
@@ -36,7 +39,11 @@ def ticks(scale: Scale, length: float, font: float, horizontal: bool, least_widt
     if scale.axis.hidden:
         return Ticks([], [], font)
     if scale.axis.categories is not None:
-        return _names(scale, scale.axis.categories, length, font, horizontal)
+        names, link = scale.axis.categories, scale.axis.link
+        named = _names(scale, names, length, font, horizontal)
+        if not (link and named.shown):
+            return named
+        return replace(named, links=[link.replace("{}", quote(names[int(k)], safe="")) for k in named.values])
     values: list[float] = []
     texts: list[str] = []
     for values, spacing in _candidates(scale):
