@@ -9,6 +9,8 @@ from pydantic import ValidationError
 from outlive_workers.analyses.context import Context
 from outlive_workers.analyses.signature import SIGNATURE
 from outlive_workers.errors import InputError
+from outlive_workers.figures import to_matplotlib, to_plotly
+from outlive_workers.figures.style import FigureStyle
 from outlive_workers.learners.base import Fit, Learner
 from outlive_workers.learners.data import centre
 from outlive_workers.learners.linear import LinearModel
@@ -16,6 +18,7 @@ from outlive_workers.stats.outcomes import Classes
 from outlive_workers.validation.risk_groups import groups_within_folds, quantile_cuts
 from tests.support.analyses import as_source, make_cohort, public_cohort, run
 from tests.support.models import BOOSTING, gene_cohort, notes_of, values_of
+from tests.support.signatures import simulate
 
 FIVE = {"folds": 5}
 
@@ -157,6 +160,7 @@ def test_a_cohort_sampled_by_outcome_gets_no_absolute_risk():
     result = run(SIGNATURE, gene_cohort(sampled_by_outcome=True), learners=[BOOSTING], validation=FIVE)
     assert not {"brier", "calibration"} & result.figures.keys()
     assert "sampled by their outcome" in notes_of(result)
+    assert values_of(result.tables["metrics"], "metric") == ["c_index", "uno_c", "auc"]
 
 
 def test_a_number_gets_r_squared_and_rmse(cohort):
@@ -231,3 +235,24 @@ def test_dlbcl_predicts_and_shuffled_outcomes_do_not():
     assert run(SIGNATURE, cohort, validation=FIVE).summary["c_index"] > 0.6
     shuffled = replace(cohort, endpoints=(cohort.endpoint().take(np.random.default_rng(0).permutation(240)),))
     assert run(SIGNATURE, shuffled, validation=FIVE).summary["c_index"] == pytest.approx(0.5, abs=0.08)
+
+
+def test_the_genes_of_a_dendrogram_link_to_their_pages():
+    genes, outcome = simulate(effect=1.5)
+    genes = genes[:, :1] + 0.3 * np.random.default_rng(1).normal(size=(80, 12))
+    names = ['A"<b>&', *(f"G{j}" for j in range(11))]
+    mice = make_cohort(outcome.time, outcome.event, genes=genes, gene_names=names, organism="mouse")
+    figures = run(SIGNATURE, mice, learners=[{"name": "fcms"}], validation=None).figures
+    figure = figures["fcms_clusters_positive"]
+    page = "https://www.ncbi.nlm.nih.gov/gene/?term={}%5Bsym%5D+AND+mouse%5Borgn%5D"
+    ticks = to_plotly.render(figure)["layout"]["yaxis"]["ticktext"]
+    assert f'<a href="{page.format("G3")}">G3</a>' in ticks
+    assert f'<a href="{page.format("A%22%3Cb%3E%26")}">A"&lt;b&gt;&amp;</a>' in ticks
+    assert page.format("G3").encode() in to_matplotlib.render(figure, FigureStyle(), "svg")
+
+
+def test_a_signature_from_raw_counts_says_so(cohort, result):
+    counts = replace(cohort.expression, values=np.rint(np.exp(cohort.expression.values)))
+    raw = run(SIGNATURE, replace(cohort, expression=counts), learners=[BOOSTING], validation=None)
+    assert "looks like raw counts" in notes_of(raw)
+    assert "raw counts" not in notes_of(result)

@@ -46,6 +46,11 @@ def corrected_mean(values: Floats, test_to_train: float, weights: Floats | None 
     return Interval(mean, mean - half, mean + half)
 
 
+def wald(value: float, se: float) -> Interval:
+    """A standard error of 0, as of a perfect ranking, gives no interval."""
+    return Interval(value, value - Z * se, value + Z * se) if se else Interval(value)
+
+
 def wilson(share: float, n: float) -> Interval:
     centre, scale = share + Z**2 / (2 * n), 1 + Z**2 / n
     half = Z * np.sqrt(share * (1 - share) / n + Z**2 / (4 * n**2))

@@ -6,8 +6,8 @@ import numpy as np
 
 from outlive_workers.arrays import Floats, Ints
 from outlive_workers.stats.cox.fit import fit_cox
-from outlive_workers.stats.intervals import Interval
-from outlive_workers.stats.kaplan_meier import Z, kaplan_meier, rows_by_group
+from outlive_workers.stats.intervals import Interval, wald
+from outlive_workers.stats.kaplan_meier import kaplan_meier, rows_by_group
 from outlive_workers.stats.outcomes import Survival
 
 THRESHOLDS = np.arange(1, 100) / 100
@@ -25,7 +25,7 @@ def calibration_slope(
     """The Cox coefficient of the linear predictor, and its standard error."""
     fit = fit_cox(log_hazard[:, None], outcome, strata)
     slope, se = float(fit.coef[0]), float(fit.se[0])
-    return (Interval(slope, slope - Z * se, slope + Z * se) if fit.estimable[0] else Interval()), se
+    return (wald(slope, se) if fit.estimable[0] else Interval()), se
 
 
 @dataclass(frozen=True)

@@ -82,8 +82,9 @@ def evaluate(bootstrap: Bootstrap, position: int) -> Evaluation:
     errors = {"c_index": concordance(outcome, scores, strata=case.strata, clusters=case.patients).se}
     if isinstance(outcome, Survival) and censoring:
         errors["uno_c"] = uno(outcome, scores, censoring, case.yardstick.horizon, case.strata).se
-    if isinstance(outcome, Survival) and case.predictions.log_hazard is not None:
-        slope = calibration_slope(outcome, case.predictions.log_hazard, case.strata)
+    log_hazard = None if case.yardstick.sampled_by_outcome else case.predictions.log_hazard
+    if isinstance(outcome, Survival) and log_hazard is not None:
+        slope = calibration_slope(outcome, log_hazard, case.strata)
         estimates["calibration_slope"], errors["calibration_slope"] = slope
     return Evaluation(estimates, errors, whole.curves, at_times)
 

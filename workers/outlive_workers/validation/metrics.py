@@ -18,6 +18,10 @@ from outlive_workers.stats.prediction import Censoring, brier, dynamic_rocs, mea
 from outlive_workers.wording import number
 
 GRID_POINTS = 20
+_SAMPLED_NOTE = info(
+    "The patients were sampled by their outcome, so the share with an event is not a risk. There is no Brier "
+    "score, calibration or decision curve, and survival curves only compare groups."
+)
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,8 @@ class Yardstick:
     null: Floats | None = None
     variance: float = np.nan  # of a numeric outcome
     notes: tuple[Note, ...] = ()
+    # Such rows distort hazard ratios as well as risks, and so have no calibration slope either.
+    sampled_by_outcome: bool = False
 
     @classmethod
     def of(
@@ -104,25 +110,26 @@ class Yardstick:
         elif horizon > outcome.time.max():
             last = f"{number(outcome.time.max())} {unit or ''}".strip()
             raise InputError(f"Follow-up ends at {last}, before the horizon. Choose an earlier horizon.")
+        bare = cls(
+            horizon, notes=(_SAMPLED_NOTE,) * sampled_by_outcome, sampled_by_outcome=sampled_by_outcome
+        )
         if outcome.start is not None or outcome.competing is not None:
             what = "delayed entry" if outcome.start is not None else "competing events"
             text = (
-                f"With {what}, only Harrell's C and the calibration slope are given: the censoring weights "
-                "behind Uno's C, the AUC, the Brier score and the calibration plot would be wrong."
+                f"With {what} there is no Uno's C, AUC, Brier score or calibration plot: the censoring "
+                "weights behind them would be wrong."
             )
-            return cls(horizon, notes=(info(text),))
+            return replace(bare, notes=(*bare.notes, info(text)))
         points = np.unique(grid if grid else horizon * (np.arange(1, GRID_POINTS + 1) / GRID_POINTS))
         times = np.unique([*points, *at, horizon])
-        yardstick = cls(
-            horizon, times, points, np.searchsorted(times, np.unique([*at, horizon])), Censoring.of(outcome)
+        return replace(
+            bare,
+            times=times,
+            grid=points,
+            of_interest=np.searchsorted(times, np.unique([*at, horizon])),
+            censoring=Censoring.of(outcome),
+            null=None if sampled_by_outcome else kaplan_meier(outcome).at(times),
         )
-        if sampled_by_outcome:
-            text = (
-                "The patients were sampled by their outcome, so the share with an event is not a risk. There "
-                "is no Brier score, calibration or decision curve, and survival curves only compare groups."
-            )
-            return replace(yardstick, notes=(info(text),))
-        return replace(yardstick, null=kaplan_meier(outcome).at(times))
 
     def refitted(self, outcome: Outcome) -> Self:
         """The same times for other rows, such as a bootstrap sample."""

@@ -10,8 +10,7 @@ from outlive_workers.arrays import Floats, Ints
 from outlive_workers.learners.findings import WITHOUT_GENES
 from outlive_workers.result import Note, warning
 from outlive_workers.stats.concordance import concordance
-from outlive_workers.stats.intervals import Interval, corrected_mean, wilson
-from outlive_workers.stats.kaplan_meier import Z
+from outlive_workers.stats.intervals import Interval, corrected_mean, wald, wilson
 from outlive_workers.stats.outcomes import Survival
 from outlive_workers.validation.calibration import calibration_slope, observed_risk
 from outlive_workers.validation.engine import Findings, Study, mean_defined
@@ -90,7 +89,7 @@ class Performance:
         estimates = {name: self._estimate(name) for name in measured}
         outcome = self.study.data.outcome
         if isinstance(outcome, Survival):
-            estimates |= self._calibration(outcome)
+            estimates |= {} if self.study.yardstick.sampled_by_outcome else self._calibration(outcome)
         elif np.isnan(estimates["c_index"].value):
             # Folds too small to hold a pair leave only the pooled scores.
             estimates |= {name: self.pooled_c for name in ("c_index", "auc") if name in estimates}
@@ -132,7 +131,7 @@ class Performance:
         """Over all held-out scores together, although they come from different models."""
         found = [concordance(self.study.data.outcome, s, strata=self.strata) for s in self.scores]
         c, se = mean_defined([one.c for one in found]), mean_defined([one.se for one in found])
-        return Interval(c, c - Z * se, c + Z * se).clipped(0, 1) if se else Interval(c)
+        return wald(c, se).clipped(0, 1)
 
     def difference(self, other: "Performance", metric: str) -> Interval:
         """This minus the other, paired by fold."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
@@ -9,11 +10,13 @@ from pydantic import AfterValidator, Field
 from outlive_workers.analyses.context import Context
 from outlive_workers.analyses.inputs import EndpointParams, select_from
 from outlive_workers.analyses.selection import Selection
+from outlive_workers.cohort.steps.suggest import suggest_steps
 from outlive_workers.errors import InputError
 from outlive_workers.learners.base import Learner
 from outlive_workers.learners.data import Dataset
 from outlive_workers.learners.registry import LEARNERS, AnyLearner
 from outlive_workers.options import ADVANCED, VariableName
+from outlive_workers.result import warning
 from outlive_workers.stats.outcomes import Classes, Numbers, Survival
 from outlive_workers.validation.engine import Contender
 from outlive_workers.validation.folds import Validation
@@ -76,7 +79,15 @@ def load_training(
         levels = selection.columns[name].factor()[1] if selection.columns[name].levels else ()
         if len(levels) > min(len(selection) // 2, MOST_TERMS):
             raise InputError(f'"{name}" has {len(levels):,} categories, too many for a term. Merge some.')
+    if genes and not isinstance(selection.outcome, Classes):
+        selection = warn_if_unlogged(selection)
     return selection, selection.dataset([(name,) for name in terms], genes)
+
+
+def warn_if_unlogged(selection: Selection) -> Selection:
+    """The import said so too, but a result is read, and reported, on its own."""
+    suggestion = suggest_steps(selection.source.matrix())
+    return replace(selection, notes=[*selection.notes, warning(suggestion.text)]) if suggestion else selection
 
 
 def default_learner(data: Dataset) -> Learner:
