@@ -8,6 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
+from outlive_workers.analyses.external_validation import EXTERNAL_VALIDATION
+from outlive_workers.analyses.predict import PREDICT
 from outlive_workers.analyses.superpc import SUPERPC
 from outlive_workers.analyses.superpc.figures import expected_times
 from outlive_workers.errors import InputError
@@ -229,3 +231,30 @@ def test_small_tied_and_gappy_data_give_a_score_for_everyone(seed, n, p, numeric
     result = run(SUPERPC, small, outcome="y" if numeric else None, terms=["sex"], decorrelate=seed % 2 == 0)
     assert np.isfinite(values(result, "scores", "score")).sum() == result.summary["n_test"]
     assert "nan" not in result.headline
+
+
+@pytest.mark.parametrize("more", [{}, {"decorrelate": True}, {"outcome": "size"}], ids=str)
+def test_both_scores_are_saved_as_models_of_the_training_patients(more):
+    result = run(SUPERPC, cohort(), test=MARKED, terms=["age"], groups=3, threshold=0.3, shrinkage=15, **more)
+    full, short = result.artifacts
+    scored, rescored = (
+        run(PREDICT, cohort().take(TEST), {"m": model}, model="m", risk_groups=3) for model in (full, short)
+    )
+    expected = values(result, "scores", "predicted" if "outcome" in more else "score")
+    assert_allclose(values(scored, "scores", "score"), expected, atol=1e-10)
+    pair = values(rescored, "scores", "score"), values(result, "scores", "reduced")
+    assert np.corrcoef(pair)[0, 1] == pytest.approx(1, abs=1e-10)
+    assert len(short.model.predictors.genes) == result.summary["reduced_genes"] < result.summary["genes"]
+    assert (full.training.n, full.performance[0].value) == (80, result.summary["c_index"])
+    assert [variable.name for variable in full.variables] == ["age"] * ("decorrelate" in more)
+    if "outcome" not in more:
+        groups = [name.replace("Middle", "Intermediate") for name in values(result, "scores", "score_group")]
+        assert values(scored, "scores", "risk_group") == groups
+        trained = values(run(PREDICT, cohort().take(TRAINING), {"m": short}, model="m"), "scores", "score")
+        endpoint = cohort().endpoint().take(TRAINING)
+        slope = fit_cox(np.array(trained)[:, None], Survival(endpoint.time, endpoint.status == 1)).coef
+        assert slope == pytest.approx([1])
+    tested = run(
+        EXTERNAL_VALIDATION, items={"m": full, "c": cohort()}, model="m", cohorts=["c"], resamples=100
+    )
+    assert (tested.summary["n"], tested.summary["c_index"]) == (40, result.summary["c_index"])

@@ -61,6 +61,8 @@ class Target(Plain):
     # The time at which it was validated.
     horizon: float | None = None
     classes: tuple[str, str] | None = None  # control, then target
+    # Where the classes are an event by this time, or none.
+    survival_past: float | None = None
     competing_events: bool = False
 
 
@@ -106,7 +108,7 @@ class ModelCard(Plain):
     data: Training | None
     outcome: Target
     time_unit: TimeUnit | None
-    # Out of fold, and empty if the model was not validated.
+    # In held-out patients, and empty if the model was not validated.
     performance: list[Estimate]
     validation: str
     n_genes: int

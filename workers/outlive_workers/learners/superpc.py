@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import ConfigDict
 
-from outlive_workers.arrays import Floats
+from outlive_workers.arrays import Floats, Ints
 from outlive_workers.figures.superpc_curves import threshold_figure
 from outlive_workers.learners.base import Fit, Learner
 from outlive_workers.learners.data import Centred, Dataset, centre
@@ -15,7 +15,7 @@ from outlive_workers.learners.linear import Baseline, LinearModel
 from outlive_workers.learners.superpc_settings import REFERENCES, SuperpcSettings, why_too_few
 from outlive_workers.result import Note, warning
 from outlive_workers.stats.outcomes import Classes, Numbers, Outcome, Survival
-from outlive_workers.stats.superpc.split import Components, Split, Study
+from outlive_workers.stats.superpc.split import Split, Study
 from outlive_workers.stats.superpc.threshold import Curve, Search, summarise, try_thresholds
 
 
@@ -46,7 +46,8 @@ class Superpc(SuperpcSettings, Learner):
             if explain and not notes:
                 figures["threshold"] = threshold_figure(curve, threshold, whole.scores)
         components = whole.components(threshold, self.components)
-        fit = _finish(centred, whole, components)
+        clinical = components.fit.coef[: centred.clinical.shape[1]]
+        fit = linear_fit(centred, whole, components.genes, components.loadings @ components.coef, clinical)
         coding, count = fit.model.predictors.coding, len(components.coef)
         notes += unestimable(coding, [f"component {k + 1}" for k in range(count)], components.fit.se)
         if not count:
@@ -68,14 +69,13 @@ def choose_threshold(curve: Curve) -> tuple[float, list[Note]]:
     return float(curve.settings[len(curve.settings) // 2]), [warning(text)]
 
 
-def _finish(centred: Centred, whole: Split, components: Components) -> Fit:
-    genes, outcome = components.genes, whole.study.outcome
-    weights = components.loadings @ components.coef
-    clinical: Floats = components.fit.coef[: centred.clinical.shape[1]]
-    scores = components.training @ components.coef + centred.clinical @ clinical
-    if len(whole.slopes):
+def linear_fit(centred: Centred, split: Split, genes: Ints, weights: Floats, clinical: Floats) -> Fit:
+    """The model with these weights of the genes, as `split` holds them, and of the clinical columns."""
+    outcome = split.study.outcome.take(split.training)
+    if len(split.slopes):
         # Residuals are linear in the genes and the clinical columns, so the model still is.
-        clinical = clinical - whole.slopes[:, genes] @ weights
+        clinical = clinical - split.slopes[:, genes] @ weights
+    scores = centred.genes[:, genes] @ weights + centred.clinical @ clinical
     model = LinearModel(
         predictors=centred.predictors(genes),
         weights=np.append(weights, clinical),

@@ -83,7 +83,7 @@ def save_model(
         columns=[name for name in source.columns if name in variables or name in stepped],
         history=_shareable(source.history),
         cuts=_cuts(final, performance) if isinstance(data.outcome, Survival) else {},
-        performance=_estimates(performance.estimates) if performance else [],
+        performance=card_estimates(performance.estimates) if performance else [],
         validation=performance.folds.wording if performance else "",
         fingerprints=fingerprints(traits(selection.ids, final.hashes, data.outcome)),
     )
@@ -96,6 +96,11 @@ def _shareable(history: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
 
 def _target(selection: Selection, study: Study, name: str | None) -> Target:
     outcome = study.data.outcome
+    if isinstance(outcome, Classes) and selection.survival_past:
+        endpoint, time = selection.survival_past
+        return Target(
+            kind="classes", name=endpoint.name, unit=endpoint.unit, classes=outcome.names, survival_past=time
+        )
     if isinstance(outcome, Classes):
         return Target(kind="classes", name=name or "", classes=outcome.names)
     if not isinstance(outcome, Survival) or selection.endpoint is None:
@@ -134,7 +139,7 @@ def _cuts(final: Final, performance: Performance | None) -> dict[int, list[float
     return {groups: quantile_cuts(scores, groups) for groups in GROUP_NAMES}
 
 
-def _estimates(estimates: dict[str, Interval]) -> list[Estimate]:
+def card_estimates(estimates: dict[str, Interval]) -> list[Estimate]:
     return [
         Estimate(
             metric=name,

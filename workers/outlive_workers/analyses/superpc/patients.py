@@ -7,6 +7,8 @@ import numpy as np
 
 from outlive_workers.analyses.context import Context
 from outlive_workers.analyses.inputs import select, select_from
+from outlive_workers.analyses.modelling.applying import without
+from outlive_workers.analyses.modelling.training import warn_if_unlogged
 from outlive_workers.analyses.selection import Selection
 from outlive_workers.analyses.superpc.params import MarkedByColumn, OtherCohort, Params
 from outlive_workers.arrays import Bools, Ints
@@ -32,6 +34,7 @@ class Patients:
     test: Dataset
     test_ids: list[str]
     selection: Selection
+    trained_on: Selection  # without the test patients
     time_label: str  # of the test set
     notes: list[Note]
     methods: str
@@ -43,16 +46,18 @@ def find_patients(params: Params, context: Context) -> Patients:
     if params.decorrelate and not names:
         raise InputError("Decorrelating the genes needs at least one competing predictor.")
     also = [params.test.column] if isinstance(params.test, MarkedByColumn) else []
-    selection = select(params, context, names, also=also, needs_genes=True)
+    selection = warn_if_unlogged(select(params, context, names, also=also, needs_genes=True))
     data = _dataset(selection, names)
     if isinstance(params.test, OtherCohort):
+        _check_size(data, "training")
         patients = _with_other_cohort(params, params.test, context, selection, data)
     else:
         marked, how = _test_rows(params, selection)
         ids = [selection.ids[row] for row in np.flatnonzero(marked)]
         sets = data.take(~marked), data.take(marked)
-        patients = Patients(*sets, ids, selection, selection.time_label, selection.notes, how, {})
-    _check_size(patients.training, "training")
+        _check_size(sets[0], "training")
+        trained_on = without(selection, marked, "a place in the test set")
+        patients = Patients(*sets, ids, selection, trained_on, selection.time_label, selection.notes, how, {})
     _check_size(patients.test, "test")
     return patients
 
@@ -119,7 +124,9 @@ def _with_other_cohort(
         how += " Each of its genes was given its training mean and standard deviation."
     ids = [tested.ids[row] for row in np.flatnonzero(~seen)]
     flows = {one.source.name: one.flow.model_dump() for one in (selection, tested)}
-    return Patients(training, data, ids, selection, tested.time_label, notes, how, {"flows": flows})
+    return Patients(
+        training, data, ids, selection, selection, tested.time_label, notes, how, {"flows": flows}
+    )
 
 
 def _shared_genes(training: Dataset, test: Dataset) -> tuple[Ints, Ints]:

@@ -15,6 +15,7 @@ from outlive_workers.learners.superpc import choose_threshold
 from outlive_workers.learners.superpc_settings import why_too_few
 from outlive_workers.result import Note, warning
 from outlive_workers.stats.concordance import concordance
+from outlive_workers.stats.intervals import Interval, wald
 from outlive_workers.stats.outcomes import Numbers, Outcome, Survival
 from outlive_workers.stats.superpc import reduced
 from outlive_workers.stats.superpc.split import FEWEST_GENES, Components, Split, Study
@@ -91,6 +92,10 @@ class Workflow:
         trained_on = self.patients.training.outcome
         assert isinstance(trained_on, Numbers)
         return np.asarray(self.scores["score"][1] + trained_on.values.mean())
+
+    def test_c(self, score: str) -> Interval:
+        found = concordance(self.outcome, self.scores[score][1])
+        return wald(found.c, found.se).clipped(0, 1)
 
     def gene_names(self, genes: Ints) -> list[str]:
         return [self.patients.training.gene_names[j] for j in genes.tolist()]

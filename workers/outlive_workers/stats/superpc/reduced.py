@@ -28,6 +28,10 @@ class Reduced:
             np.nansum(values * coef, axis=1) / max(np.count_nonzero(self.weights.any(axis=0)), 1)
         )
 
+    def gene_weights(self, coef: Floats) -> Floats:
+        """Of the centred genes that passed, in `score`."""
+        return self.score(self.weights / np.maximum(np.count_nonzero(self.weights, axis=0), 1), coef)
+
 
 @dataclass(frozen=True)
 class Shrinking:
@@ -96,6 +100,10 @@ def stability(importances: Sequence[Floats]) -> tuple[Floats, Floats]:
     return np.median(ranks, axis=0), np.mean(np.array(importances) != 0, axis=0)
 
 
+def group_cuts(training: Floats, count: int) -> Floats:
+    return np.quantile(training, np.arange(1, count) / count)
+
+
 def groups(training: Floats, values: Floats, count: int) -> Ints:
     """From 0, cut at the training quantiles. A value at a cut goes down, and the outer groups have no end."""
-    return np.searchsorted(np.quantile(training, np.arange(1, count) / count), values, "left")
+    return np.searchsorted(group_cuts(training, count), values, "left")
