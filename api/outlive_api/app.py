@@ -1,7 +1,7 @@
 """The FastAPI application."""
 
+from functools import cache
 from pathlib import Path
-from typing import Any
 
 from fastapi import APIRouter, FastAPI
 from fastapi.middleware.gzip import GZipMiddleware
@@ -19,9 +19,9 @@ from outlive_api.projects import routes as projects
 from outlive_api.service import Service
 from outlive_api.tasks import exports, results
 from outlive_api.tasks import routes as tasks
-from outlive_api.web import health
+from outlive_api.web import health, openapi
 from outlive_api.web.guard import Guard
-from outlive_api.web.problems import MEDIA_TYPE, ProblemDocument, answer_with_problems
+from outlive_api.web.problems import ProblemDocument, answer_with_problems
 from outlive_api.workflows import routes as workflows
 from outlive_workers import VERSION
 
@@ -63,6 +63,8 @@ def create_app(service: Service | None) -> FastAPI:
         title="Outlive",
         version=VERSION,
         summary="Survival analysis and gene signatures",
+        description=openapi.DESCRIPTION,
+        openapi_tags=openapi.TAGS,
         docs_url=None,  # both pages load their scripts from a CDN
         redoc_url=None,
         responses={"4XX": refusal, "5XX": refusal},
@@ -82,20 +84,6 @@ def create_app(service: Service | None) -> FastAPI:
             app.frontend("/", directory=STATIC)
         app.add_middleware(_CompressAssets)
         app.add_middleware(Guard, settings=service.settings)
-    _declare_problem_type(app)
-    return app
-
-
-def _declare_problem_type(app: FastAPI) -> None:
-    """FastAPI files every error's schema under its route's own media type."""
     generate = app.openapi
-
-    def openapi() -> dict[str, Any]:
-        schema = generate()
-        content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/ProblemDocument"}}}
-        for operations in schema["paths"].values():
-            for operation in operations.values():
-                operation["responses"]["4XX"]["content"] = operation["responses"]["5XX"]["content"] = content
-        return schema
-
-    app.openapi = openapi  # type: ignore[method-assign]
+    app.openapi = cache(lambda: openapi.finished(generate()))  # type: ignore[method-assign]
+    return app

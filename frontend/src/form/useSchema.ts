@@ -9,7 +9,10 @@ type Definitions = Record<string, Schema>;
 async function fetchDefinitions(): Promise<Definitions> {
   const response = await fetch("/openapi.json");
   if (!response.ok) throw ApiError.from(response.status, await response.text());
-  return (await response.json()).components.schemas;
+  // Where a generated client would take a label for the name of a class, the label is in "x-title".
+  const labelled = (_: string, node: Record<string, unknown> | null) =>
+    node?.["x-title"] ? { ...node, title: node["x-title"] } : node;
+  return JSON.parse(await response.text(), labelled).components.schemas;
 }
 
 /** The fields of one of the API's request bodies. `hints`, a constant, adds to its properties' schemas. */
