@@ -35,6 +35,7 @@ import { SharingPage } from "./sharing/SharingPage";
 import { Crashed, NotAllowed, NotFound } from "./shell/dead-ends";
 import { Shell } from "./shell/Shell";
 import { TasksPage } from "./tasks/TasksPage";
+import { WorkflowsPage } from "./workflows/WorkflowsPage";
 
 type Search = Record<string, unknown>;
 
@@ -91,6 +92,11 @@ const routeTree = root.addChildren([
     path: "help/$",
     component: lazyRouteComponent(() => import("./help/HelpPage"), "HelpPage"),
   }),
+  createRoute({
+    ...open,
+    path: "api-reference",
+    component: lazyRouteComponent(() => import("./help/ApiPage"), "ApiPage"),
+  }),
   account.addChildren([
     createRoute({ ...signedIn, path: "/", component: ProjectsPage }),
     createRoute({ ...signedIn, path: "account", component: AccountPage }),
@@ -126,6 +132,12 @@ const routeTree = root.addChildren([
       createRoute({ ...inProject, path: "models", component: ModelsPage }),
       createRoute({ ...inProject, path: "models/$modelId", component: ModelPage }),
       createRoute({ ...inProject, path: "models/$modelId/calculator", component: CalculatorPage }),
+      createRoute({ ...inProject, path: "workflows", component: WorkflowsPage }),
+      createRoute({
+        ...inProject,
+        path: "workflows/$workflowId",
+        component: lazyRouteComponent(() => import("./workflows/EditorPage"), "EditorPage"),
+      }),
       createRoute({ ...inProject, path: "files", component: FilesPage }),
       createRoute({ ...inProject, path: "sharing", component: SharingPage }),
       createRoute({ ...inProject, path: "audit", component: forOwners(AuditPage) }),

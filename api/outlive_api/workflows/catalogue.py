@@ -14,7 +14,7 @@ COLUMN, ROW = 250, 170
 def _describe(kind: Kind) -> BlockKind:
     schema = kind.settings.model_json_schema()
     for name in kind.unfolded:
-        del schema["properties"][name]["x-advanced"]
+        schema["properties"][name]["x-advanced"] = False
     return BlockKind(
         name=kind.name,
         title=kind.title,
@@ -86,7 +86,7 @@ def _templates() -> list[WorkflowTemplate]:
             "test.data calls.data",
         ),
         _template(
-            "Start from nothing", "A data source, and no other block.", [_block("data", "data_source", 0, 0)]
+            "From scratch", "A data source, and no other block.", [_block("data", "data_source", 0, 0)]
         ),
     ]
 

@@ -31,8 +31,9 @@ class Rehearsal:
         # By the id of their block.
         self.tasks = {block: tasks[task] for block, task in last_tasks.items() if task in tasks}
         self.up_to_date: set[str] = set()
-        # The blocks that compile to a task.
+        # The blocks that compile to a task, and those of them whose last task will do.
         self.working: set[str] = set()
+        self.reused: set[str] = set()
 
     def find(self, kind: str, item_id: str) -> Stored | None:
         if (kind, item_id) not in self._found:
@@ -41,10 +42,8 @@ class Rehearsal:
 
     def _load(self, kind: str, item_id: str) -> Stored | None:
         query = select(Item, Task.status).outerjoin(Task, Task.id == Item.task_id)
-        query = query.where(Item.id == item_id, Item.project_id == self._access.id)
-        found = self._session.execute(
-            query.where(Item.kind == ("file" if kind == "library" else kind))
-        ).first()
+        query = query.where(Item.id == item_id, Item.project_id == self._access.id, Item.kind == kind)
+        found = self._session.execute(query).first()
         if not found:
             return None
         key, (item, status) = self._access.key, found
@@ -61,6 +60,7 @@ class Rehearsal:
             if len(made) == len(submission.promises):  # or else something that it made has been deleted
                 self.up_to_date.add(block.id)
                 if task.status not in _IN_VAIN:
+                    self.reused.add(block.id)
                     return made
                 return self._repeat(block, submission, made)
         return self._begin(block, submission)

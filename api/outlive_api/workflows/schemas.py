@@ -50,6 +50,7 @@ class BlockState(Answer):
 
 class WorkflowState(Answer):
     blocks: dict[str, BlockState] = Field(description="By their ids.")
+    due: int = Field(description="How many tasks a run would start, if it can run.")
     refusal: str | None = Field(description="Why it cannot run, or null if it can.")
 
 

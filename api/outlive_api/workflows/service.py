@@ -109,7 +109,11 @@ def check(access: Access, graph: Graph, last_tasks: Mapping[str, str]) -> Workfl
             up_to_date=block_id in rehearsal.up_to_date,
         )
     refusal = _refusal(graph, verdicts, rehearsal)
-    return WorkflowState(blocks=blocks, refusal=refusal.document.detail if refusal else None)
+    return WorkflowState(
+        blocks=blocks,
+        due=len(rehearsal.working - rehearsal.reused),
+        refusal=refusal.document.detail if refusal else None,
+    )
 
 
 def run(opened: Opened[Item]) -> None:

@@ -252,7 +252,7 @@ export interface paths {
         put?: never;
         /**
          * Share Project
-         * @description Adds a member or changes their role. Someone without an account gets an invitation.
+         * @description Adds a member or changes their role. An administrator can so invite someone without an account.
          */
         post: operations["share_project"];
         delete?: never;
@@ -389,6 +389,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/projects/{id}/library": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * List Library
+         * @description The project's OBO, GAF and GMT files, then those installed for everyone; of each, the newest first.
+         */
+        get: operations["list_library"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/projects/{id}/cohort-proposals": {
         parameters: {
             query?: never;
@@ -400,7 +420,7 @@ export interface paths {
         put?: never;
         /**
          * Propose Cohort
-         * @description How the files would be read, and the questions that they leave open. Nothing is stored.
+         * @description How the files would be read, and the questions that they leave open. Nothing is kept.
          */
         post: operations["propose_cohort"];
         delete?: never;
@@ -883,6 +903,143 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/workflow-catalogue": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Get Workflow Catalogue
+         * @description Each kind of block with its ports and the JSON schema of its settings, and graphs to start from.
+         */
+        get: operations["get_workflow_catalogue"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/projects/{id}/workflows": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List Workflows */
+        get: operations["list_workflows"];
+        put?: never;
+        /**
+         * Create Workflow
+         * @description It may be unfinished.
+         */
+        post: operations["create_workflow"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workflows/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get Workflow */
+        get: operations["get_workflow"];
+        put?: never;
+        post?: never;
+        /**
+         * Delete Workflow
+         * @description Its tasks, and the cohorts and models that they made, stay.
+         */
+        delete: operations["delete_workflow"];
+        options?: never;
+        head?: never;
+        /** Rename Workflow */
+        patch: operations["rename_workflow"];
+        trace?: never;
+    };
+    "/api/v1/workflows/{id}/graph": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Save Workflow */
+        put: operations["save_workflow"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workflows/{id}/check": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Check Workflow
+         * @description The state that the workflow would have with this graph. Nothing is stored.
+         */
+        post: operations["check_workflow"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workflows/{id}/run": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Run Workflow
+         * @description Queues a task for each block that has changed, failed or never run, and for no other.
+         */
+        post: operations["run_workflow"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/workflows/{id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Cancel Workflow */
+        post: operations["cancel_workflow"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/projects/{id}/audit": {
         parameters: {
             query?: never;
@@ -1134,6 +1291,23 @@ export interface components {
             /** Is Admin */
             is_admin?: boolean | null;
         };
+        /**
+         * AddedValueTask
+         * @description Compare clinical factors alone, genes alone and both, with decision curves.
+         */
+        AddedValueTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "added_value";
+            params: components["schemas"]["outlive_workers__analyses__added_value__Params"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
+        };
         /** AnalysisInfo */
         AnalysisInfo: {
             /** Name */
@@ -1236,6 +1410,69 @@ export interface components {
              */
             name?: string | null;
         };
+        /** Block */
+        Block: {
+            /**
+             * Id
+             * @description Any word that no other block of the workflow has.
+             */
+            id: string;
+            /**
+             * Kind
+             * @example data_source
+             */
+            kind: string;
+            /** Name */
+            name: string;
+            /**
+             * X
+             * @default 0
+             */
+            x?: number;
+            /**
+             * Y
+             * @default 0
+             */
+            y?: number;
+            /**
+             * Settings
+             * @default {}
+             */
+            settings?: {
+                [key: string]: unknown;
+            };
+        };
+        /** BlockKind */
+        BlockKind: {
+            /** Name */
+            name: string;
+            /** Title */
+            title: string;
+            /** Description */
+            description: string;
+            /** Inputs */
+            inputs: components["schemas"]["Port"][];
+            /** Outputs */
+            outputs: components["schemas"]["Port"][];
+            /** Settings Schema */
+            settings_schema: {
+                [key: string]: unknown;
+            };
+        };
+        /** BlockState */
+        BlockState: {
+            /** Summary */
+            summary: string;
+            /** Findings */
+            findings: components["schemas"]["Finding"][];
+            /** @description The last task that the block started. */
+            task: components["schemas"]["TaskInfo"] | null;
+            /**
+             * Up To Date
+             * @description Neither the block nor any before it has changed since that task.
+             */
+            up_to_date: boolean;
+        };
         /** Body_sign_in_for_token */
         Body_sign_in_for_token: {
             /** Username */
@@ -1280,6 +1517,57 @@ export interface components {
             /** Made of */
             levels: (string | boolean | number)[];
         };
+        /** ChipParams */
+        ChipParams: {
+            /** Search for patterns */
+            task: string;
+            /**
+             * Cohort
+             * @description The one that was searched.
+             */
+            cohort: string;
+            /**
+             * Patterns
+             * @description By their numbers. Several are merged.
+             * @default []
+             */
+            patterns?: number[];
+            /**
+             * Colours
+             * @default blue_red
+             * @enum {string}
+             */
+            colours?: "green_red" | "blue_red";
+            /**
+             * Scale
+             * @default normalised
+             * @enum {string}
+             */
+            scale?: "normalised" | "raw" | "log" | "z_score";
+            /**
+             * Sample
+             * @description Its position among those analysed, from 0.
+             * @default 0
+             */
+            sample?: number;
+        };
+        /**
+         * ClassificationTask
+         * @description Train SVM or pattern classifiers, and see how often they call held-out samples rightly.
+         */
+        ClassificationTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "classification";
+            params: components["schemas"]["outlive_workers__analyses__classification__Params"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
+        };
         /** ClinicalFile */
         ClinicalFile: {
             /** File */
@@ -1299,6 +1587,36 @@ export interface components {
              * @description Names each patient, and joins this table to the others.
              */
             id_column?: string | null;
+        };
+        /**
+         * ClusteringTask
+         * @description Order genes and samples by their likeness, as a heat map with dendrograms.
+         */
+        ClusteringTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "clustering";
+            params: components["schemas"]["outlive_workers__analyses__clustering__Params"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
+        };
+        /**
+         * A cohort's genes
+         * @description All the genes of a cohort's matrix.
+         */
+        CohortGenes: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "cohort";
+            /** Cohort */
+            cohort: string;
         };
         /**
          * CohortInfo
@@ -1442,7 +1760,7 @@ export interface components {
             date_order?: ("day_first" | "month_first") | null;
             /**
              * Exclude invalid rows
-             * @description Rows with a negative or unreadable time leave that endpoint, and rows with no id the cohort.
+             * @description Rows with an impossible time leave the endpoint, and rows with no id the cohort.
              * @default false
              */
             exclude_invalid?: boolean;
@@ -1681,7 +1999,7 @@ export interface components {
             cluster?: string | null;
             /**
              * Robust standard errors
-             * @description Always used with clusters and with fractional weights.
+             * @description Always used with clusters, fractional weights and repeated events.
              * @default false
              */
             robust?: boolean;
@@ -1692,7 +2010,7 @@ export interface components {
             weights?: string | null;
             /**
              * Terms
-             * @description Clinical variables or genes. A list of several names is their interaction.
+             * @description Clinical variables or genes.
              */
             terms: (string | string[])[];
             /**
@@ -1780,7 +2098,7 @@ export interface components {
             group?: string | string[] | null;
             /**
              * Incidence at these times
-             * @description In the endpoint's unit. By default at whole years, or at round times.
+             * @description In the endpoint's unit, counted from any landmark. By default whole years or round times.
              * @default []
              */
             times?: number[];
@@ -1918,6 +2236,58 @@ export interface components {
              */
             name?: string | null;
         };
+        /** Cohort */
+        Diagnosis: {
+            /** Cohort */
+            cohort: string;
+            /** Disease */
+            disease: string;
+        };
+        /**
+         * DiseaseSimilarityTask
+         * @description Measure how alike diseases are, by the Disease Ontology or by their known genes.
+         */
+        DiseaseSimilarityTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "disease_similarity";
+            params: components["schemas"]["outlive_workers__analyses__disease_similarity__Params"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
+        };
+        /** EisenParams */
+        EisenParams: {
+            /** Search for patterns */
+            task: string;
+            /**
+             * Cohort
+             * @description The one that was searched.
+             */
+            cohort: string;
+            /**
+             * Patterns
+             * @description By their numbers. Several are merged.
+             * @default []
+             */
+            patterns?: number[];
+            /**
+             * Colours
+             * @default blue_red
+             * @enum {string}
+             */
+            colours?: "green_red" | "blue_red";
+            /**
+             * Scale
+             * @default normalised
+             * @enum {string}
+             */
+            scale?: "normalised" | "raw" | "log" | "z_score";
+        };
         /** EndpointCard */
         EndpointCard: {
             /** Name */
@@ -1972,6 +2342,7 @@ export interface components {
             event_values?: (string | boolean | number)[];
             /**
              * Codes of censoring
+             * @description An empty code makes the empty cells censored.
              * @default []
              */
             censored_values?: (string | boolean | number)[];
@@ -2023,6 +2394,23 @@ export interface components {
              */
             censor_date?: string | null;
         };
+        /**
+         * EnrichmentTask
+         * @description Find the GO terms or pathways that a result's genes share more than chance would have it.
+         */
+        EnrichmentTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "enrichment";
+            params: components["schemas"]["outlive_workers__analyses__enrichment__Params"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
+        };
         /** Estimate */
         Estimate: {
             /** Metric */
@@ -2035,6 +2423,29 @@ export interface components {
             lower: number | null;
             /** Upper */
             upper: number | null;
+        };
+        /**
+         * Evaluation
+         * @description Compare accuracy and stability with those of the plain top genes. This takes a minute or more.
+         */
+        Evaluation: {
+            /**
+             * Folds
+             * @default 5
+             */
+            folds?: number;
+            /**
+             * Repeats
+             * @description Of the cross-validation.
+             * @default 50
+             */
+            repeats?: number;
+            /**
+             * Halvings
+             * @description Each selects on both halves of every cohort.
+             * @default 100
+             */
+            halvings?: number;
         };
         /** ExpressionFile */
         ExpressionFile: {
@@ -2085,6 +2496,23 @@ export interface components {
              * @default false
              */
             text_as_missing?: boolean;
+        };
+        /**
+         * ExternalValidationTask
+         * @description Test a saved model in other cohorts, with nothing refitted.
+         */
+        ExternalValidationTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "external_validation";
+            params: components["schemas"]["outlive_workers__analyses__external_validation__Params"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
         };
         /**
          * Filter, cluster and select (FCMS)
@@ -2279,6 +2707,24 @@ export interface components {
              */
             min_share?: number;
         };
+        /** Finding */
+        Finding: {
+            /**
+             * Level
+             * @description An error keeps the workflow from running.
+             * @default error
+             * @enum {string}
+             */
+            level: "error" | "warning";
+            /** Message */
+            message: string;
+            /**
+             * Path
+             * @description The setting that it is about, if any.
+             * @default []
+             */
+            path: (string | number)[];
+        };
         /** FineGrayParams */
         FineGrayParams: {
             /** Cohort */
@@ -2336,7 +2782,7 @@ export interface components {
             weights?: string | null;
             /**
              * Terms
-             * @description Clinical variables or genes. A list of several names is their interaction.
+             * @description Clinical variables or genes.
              */
             terms: (string | string[])[];
             /**
@@ -2449,6 +2895,72 @@ export interface components {
             min_leaf?: number;
         };
         /**
+         * From the diseases' genes
+         * @description Signatures should be as alike as the known genes of their diseases are.
+         */
+        FromGeneLists: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            source: "gene_lists";
+            /**
+             * Gene sets
+             * @description Named lists of genes, as a GMT file.
+             */
+            gene_sets: string;
+            /** Each cohort's disease */
+            diseases: components["schemas"]["Diagnosis"][];
+        };
+        /**
+         * From the Disease Ontology
+         * @description Signatures should be as alike as their diseases are in the Disease Ontology.
+         */
+        FromOntology: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            source: "ontology";
+            /**
+             * Disease Ontology
+             * @description The diseases and their relations, as an OBO file.
+             */
+            ontology: string;
+            /** Each cohort's disease */
+            diseases: components["schemas"]["Diagnosis"][];
+            /**
+             * Start from chance
+             * @description Unrelated diseases then expect the similarity of random genes, and not 0.
+             * @default true
+             */
+            rescale?: boolean;
+        };
+        /** GeneParams */
+        GeneParams: {
+            /** Search for patterns */
+            task: string;
+            /**
+             * Cohort
+             * @description The one that was searched.
+             */
+            cohort: string;
+            /**
+             * Patterns
+             * @description By their numbers. Several are merged.
+             * @default []
+             */
+            patterns?: number[];
+            /** Gene */
+            gene?: string | null;
+            /**
+             * Square
+             * @description Without a name: its place on the chip, from 0.
+             * @default 0
+             */
+            square?: number;
+        };
+        /**
          * GeneScreenTask
          * @description Test every gene alone against survival, a number or two classes.
          */
@@ -2464,6 +2976,43 @@ export interface components {
              * @description Shown in lists; by default the analysis's title.
              */
             name?: string | null;
+        };
+        /**
+         * GeneSimilarityTask
+         * @description Measure how alike genes, sets of genes or terms are in function, by the Gene Ontology.
+         */
+        GeneSimilarityTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "gene_similarity";
+            params: components["schemas"]["outlive_workers__analyses__gene_similarity__Params"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
+        };
+        /**
+         * A list
+         * @description The genes that could have been listed.
+         */
+        GivenGenes: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            kind: "genes";
+            /** Measured genes */
+            genes: string[];
+        };
+        /** Graph */
+        Graph: {
+            /** Blocks */
+            blocks: components["schemas"]["Block"][];
+            /** Links */
+            links: components["schemas"]["Link"][];
         };
         /** GroupBandwidth */
         GroupBandwidth: {
@@ -2647,7 +3196,7 @@ export interface components {
             group?: string | string[] | null;
             /**
              * Survival at these times
-             * @description In the endpoint's unit. By default at whole years, or at round times.
+             * @description In the endpoint's unit, counted from any landmark. By default whole years or round times.
              * @default []
              */
             times?: number[];
@@ -2755,6 +3304,42 @@ export interface components {
              * @default 10
              */
             inner_folds?: number;
+        };
+        /** LibraryEntry */
+        LibraryEntry: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /**
+             * Kind
+             * @enum {string}
+             */
+            kind: "gene_ontology" | "disease_ontology" | "annotations" | "gene_sets";
+            /**
+             * Release
+             * @description As the file's header states it.
+             */
+            release: string | null;
+            /**
+             * Installed
+             * @description For everyone, rather than uploaded to this project.
+             */
+            installed: boolean;
+        };
+        /**
+         * Link
+         * @description From an output port of one block to an input port of another.
+         */
+        Link: {
+            /** Source */
+            source: string;
+            /** Output */
+            output: string;
+            /** Target */
+            target: string;
+            /** Input */
+            input: string;
         };
         /**
          * Turn counts into log-CPM
@@ -3099,6 +3684,15 @@ export interface components {
              */
             access_token: string;
         };
+        /** NewWorkflow */
+        NewWorkflow: {
+            /**
+             * Name
+             * @example Trial A
+             */
+            name: string;
+            graph: components["schemas"]["Graph"];
+        };
         /**
          * Note
          * @description Says what happened, where, and what to do next.
@@ -3306,6 +3900,307 @@ export interface components {
             /** New Password */
             new_password: string;
         };
+        /**
+         * PatternChipTask
+         * @description Every gene of one sample, with those of the chosen patterns marked.
+         */
+        PatternChipTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "pattern_chip";
+            params: components["schemas"]["ChipParams"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
+        };
+        /**
+         * PatternEisenTask
+         * @description A pattern, or the union of several, as a heat map with its genes.
+         */
+        PatternEisenTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "pattern_eisen";
+            params: components["schemas"]["EisenParams"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
+        };
+        /**
+         * PatternGeneTask
+         * @description One gene's values, and where they fall in its distribution among the controls.
+         */
+        PatternGeneTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "pattern_gene";
+            params: components["schemas"]["GeneParams"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
+        };
+        /**
+         * PatternsTask
+         * @description Find sets of genes that behave alike in part of one group, which gene-by-gene tests miss.
+         */
+        PatternsTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "patterns";
+            params: components["schemas"]["outlive_workers__analyses__patterns__params__Params"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
+        };
+        /**
+         * Pattern classifier (PD)
+         * @description Calls a sample by the class whose patterns it matches better.
+         */
+        Pd: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            name: "pd";
+            /**
+             * Least present calls (%)
+             * @description Drop genes with fewer Affymetrix present calls. 20 is usual.
+             * @default 0
+             */
+            min_present?: number;
+            /**
+             * Take logarithms
+             * @description For intensities that are not on a log scale yet.
+             * @default false
+             */
+            log?: boolean;
+            /**
+             * Floor of the logarithm
+             * @description Smaller values are raised to this one first.
+             * @default 20
+             */
+            floor?: number;
+            /**
+             * Least standard deviation
+             * @description Drop genes that vary less, after any logarithm.
+             * @default 0
+             */
+            min_sd?: number;
+            /**
+             * Keep the top genes
+             * @description By Fisher score (signal to noise). They are chosen anew in every fold and permutation.
+             */
+            top_genes?: number | null;
+            /**
+             * Delta
+             * @description How far a gene's normalised values may differ within a pattern. Usually 0.05 to 0.2.
+             * @default 0.1
+             */
+            delta?: number;
+            /**
+             * Least support
+             * @description Find every pattern of at least this many samples, in place of a number of patterns.
+             */
+            min_support?: number | null;
+            /**
+             * Number of patterns
+             * @description Those with the most samples, before their significance is judged.
+             * @default 100
+             */
+            max_patterns?: number;
+            /**
+             * Fewest genes
+             * @description In a pattern.
+             * @default 2
+             */
+            min_genes?: number;
+            /**
+             * Threshold
+             * @description Drop a pattern if uniform random data would hold more than this many of its size.
+             * @default 0.01
+             */
+            threshold?: number | null;
+            /**
+             * Independent patterns only
+             * @description Keep only significant patterns that no better one explains.
+             * @default false
+             */
+            independent?: boolean;
+            /**
+             * Permutations
+             * @description The search is repeated on shuffled labels. With 0, chance patterns pass as significant.
+             * @default 99
+             */
+            permutations?: number;
+            /**
+             * Budget
+             * @description A search stops at about this many patterns, or at the work that so many would take.
+             * @default 100000
+             */
+            budget?: number;
+        };
+        /**
+         * Patterns, then SVM (PD/SVM)
+         * @description A support vector machine on the genes of the significant patterns.
+         */
+        PdSvm: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            name: "pd_svm";
+            /**
+             * Least present calls (%)
+             * @description Drop genes with fewer Affymetrix present calls. 20 is usual.
+             * @default 0
+             */
+            min_present?: number;
+            /**
+             * Take logarithms
+             * @description For intensities that are not on a log scale yet.
+             * @default false
+             */
+            log?: boolean;
+            /**
+             * Floor of the logarithm
+             * @description Smaller values are raised to this one first.
+             * @default 20
+             */
+            floor?: number;
+            /**
+             * Least standard deviation
+             * @description Drop genes that vary less, after any logarithm.
+             * @default 0
+             */
+            min_sd?: number;
+            /**
+             * Keep the top genes
+             * @description By Fisher score (signal to noise). They are chosen anew in every fold and permutation.
+             */
+            top_genes?: number | null;
+            /**
+             * Delta
+             * @description How far a gene's normalised values may differ within a pattern. Usually 0.05 to 0.2.
+             * @default 0.1
+             */
+            delta?: number;
+            /**
+             * Least support
+             * @description Find every pattern of at least this many samples, in place of a number of patterns.
+             */
+            min_support?: number | null;
+            /**
+             * Number of patterns
+             * @description Those with the most samples, before their significance is judged.
+             * @default 100
+             */
+            max_patterns?: number;
+            /**
+             * Fewest genes
+             * @description In a pattern.
+             * @default 2
+             */
+            min_genes?: number;
+            /**
+             * Threshold
+             * @description Drop a pattern if uniform random data would hold more than this many of its size.
+             * @default 0.01
+             */
+            threshold?: number | null;
+            /**
+             * Independent patterns only
+             * @description Keep only significant patterns that no better one explains.
+             * @default false
+             */
+            independent?: boolean;
+            /**
+             * Permutations
+             * @description The search is repeated on shuffled labels. With 0, chance patterns pass as significant.
+             * @default 99
+             */
+            permutations?: number;
+            /**
+             * Budget
+             * @description A search stops at about this many patterns, or at the work that so many would take.
+             * @default 100000
+             */
+            budget?: number;
+            /**
+             * Kernel
+             * @default linear
+             * @enum {string}
+             */
+            kernel?: "linear" | "polynomial" | "rbf";
+            /**
+             * Cost
+             * @description Of a training sample on the wrong side. Lower gives a smoother boundary.
+             * @default 1
+             */
+            cost?: number;
+            /**
+             * Degree
+             * @default 3
+             */
+            degree?: number;
+        };
+        /**
+         * PermutationTestTask
+         * @description Get a valid p-value for a signature, by repeating its whole validation on shuffled data.
+         */
+        PermutationTestTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "permutation_test";
+            params: components["schemas"]["outlive_workers__analyses__permutation_test__Params"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
+        };
+        /**
+         * Phenotype
+         * @description Choose a column that holds the classes, or else a time to survive past.
+         */
+        Phenotype: {
+            /** Column */
+            column?: string | null;
+            /**
+             * Target
+             * @description By default the second of two classes.
+             */
+            target?: (string | boolean | number) | null;
+            /**
+             * Control
+             * @description By default all the other classes.
+             */
+            control?: (string | boolean | number) | null;
+            /**
+             * Survival past
+             * @description Makes two classes: an event by this time, or none. Those censored earlier are left out.
+             */
+            survival_past?: number | null;
+            /** Endpoint */
+            endpoint?: string | null;
+        };
         /** PlotlyFigure */
         PlotlyFigure: {
             /** Data */
@@ -3316,6 +4211,48 @@ export interface components {
             layout: {
                 [key: string]: unknown;
             };
+        };
+        /** Port */
+        Port: {
+            /** Name */
+            name: string;
+            /**
+             * Type
+             * @description Only ports of one type can be linked.
+             * @enum {string}
+             */
+            type: "data" | "learner" | "hypothesis";
+            /** Title */
+            title: string;
+            /**
+             * Least
+             * @description For an input: the fewest links that it needs.
+             * @default 1
+             */
+            least: number;
+            /**
+             * Most
+             * @description For an input: the most links that it takes.
+             * @default 1
+             */
+            most: number;
+        };
+        /**
+         * PredictTask
+         * @description Score the patients of a cohort with a saved model: score, risk group and survival.
+         */
+        PredictTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "predict";
+            params: components["schemas"]["outlive_workers__analyses__predict__Params"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
         };
         /** Predictor */
         Predictor: {
@@ -3501,6 +4438,23 @@ export interface components {
             created_at: string;
             /** Started At */
             started_at: string | null;
+        };
+        /**
+         * RandomGeneSetsTask
+         * @description Learn whether a signature beats random genes, fitted and scored in the same way.
+         */
+        RandomGeneSetsTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "random_gene_sets";
+            params: components["schemas"]["outlive_workers__analyses__random_gene_sets__Params"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
         };
         /**
          * A random part of the cohort
@@ -3693,6 +4647,17 @@ export interface components {
              */
             inner_folds?: number;
         };
+        /**
+         * One disease
+         * @description The signatures should be as alike as they can be.
+         */
+        SameDisease: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            source: "same";
+        };
         /** Sample */
         Sample: {
             /** Sample */
@@ -3719,6 +4684,23 @@ export interface components {
             survival: (number | null)[];
             /** Flags */
             flags: components["schemas"]["Flag"][];
+        };
+        /**
+         * ScoreEvaluationTask
+         * @description Learn how well a score that is already a column ranks the patients, exactly as it is given.
+         */
+        ScoreEvaluationTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "score_evaluation";
+            params: components["schemas"]["outlive_workers__analyses__score_evaluation__Params"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
         };
         /** ScoreRequest */
         ScoreRequest: {
@@ -3755,6 +4737,37 @@ export interface components {
             time_unit: ("days" | "weeks" | "months" | "years") | null;
             /** Samples */
             samples: components["schemas"]["SampleScore"][];
+        };
+        /**
+         * SearchedPhenotype
+         * @description Patterns are sought among the targets. Choose a column of classes, or else a time to survive past.
+         */
+        SearchedPhenotype: {
+            /** Column */
+            column?: string | null;
+            /**
+             * Target
+             * @description By default the second of two classes.
+             */
+            target?: (string | boolean | number) | null;
+            /**
+             * Control
+             * @description By default all the other classes.
+             */
+            control?: (string | boolean | number) | null;
+            /**
+             * Survival past
+             * @description Makes two classes: an event by this time, or none. Those censored earlier are left out.
+             */
+            survival_past?: number | null;
+            /** Endpoint */
+            endpoint?: string | null;
+            /**
+             * Survivors are the targets
+             * @description Otherwise the targets are those with an event.
+             * @default false
+             */
+            survivors?: boolean;
         };
         /** Setting */
         Setting: {
@@ -3850,7 +4863,7 @@ export interface components {
             cluster?: string | null;
             /**
              * Robust standard errors
-             * @description Always used with clusters and with fractional weights.
+             * @description Always used with clusters, fractional weights and repeated events.
              * @default false
              */
             robust?: boolean;
@@ -3923,13 +4936,11 @@ export interface components {
             at?: "median" | "quantiles" | "values";
             /**
              * Number of groups
-             * @description For quantiles.
              * @default 3
              */
             groups?: number;
             /**
              * Values
-             * @description For given values.
              * @default []
              */
             cuts?: number[];
@@ -4022,7 +5033,7 @@ export interface components {
             cluster?: string | null;
             /**
              * Robust standard errors
-             * @description Always used with clusters and with fractional weights.
+             * @description Always used with clusters, fractional weights and repeated events.
              * @default false
              */
             robust?: boolean;
@@ -4158,6 +5169,80 @@ export interface components {
              */
             name?: string | null;
         };
+        /**
+         * Support vector machine
+         * @description Draws the widest margin between two classes, from all the genes or from the best.
+         */
+        Svm: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            name: "svm";
+            /**
+             * Least present calls (%)
+             * @description Drop genes with fewer Affymetrix present calls. 20 is usual.
+             * @default 0
+             */
+            min_present?: number;
+            /**
+             * Take logarithms
+             * @description For intensities that are not on a log scale yet.
+             * @default false
+             */
+            log?: boolean;
+            /**
+             * Floor of the logarithm
+             * @description Smaller values are raised to this one first.
+             * @default 20
+             */
+            floor?: number;
+            /**
+             * Least standard deviation
+             * @description Drop genes that vary less, after any logarithm.
+             * @default 0
+             */
+            min_sd?: number;
+            /**
+             * Keep the top genes
+             * @description By Fisher score (signal to noise). They are chosen anew in every fold and permutation.
+             */
+            top_genes?: number | null;
+            /**
+             * Kernel
+             * @default linear
+             * @enum {string}
+             */
+            kernel?: "linear" | "polynomial" | "rbf";
+            /**
+             * Cost
+             * @description Of a training sample on the wrong side. Lower gives a smoother boundary.
+             * @default 1
+             */
+            cost?: number;
+            /**
+             * Degree
+             * @default 3
+             */
+            degree?: number;
+        };
+        /**
+         * SynchronizedSelectionTask
+         * @description Choose a signature in each of several cohorts, so that they rank well and agree in function.
+         */
+        SynchronizedSelectionTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "synchronized_selection";
+            params: components["schemas"]["outlive_workers__analyses__synchronized__params__Params"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
+        };
         /** TableFile */
         TableFile: {
             /** File */
@@ -4228,6 +5313,8 @@ export interface components {
                 string,
                 string
             ] | null;
+            /** Survival Past */
+            survival_past?: number | null;
             /**
              * Competing Events
              * @default false
@@ -4456,6 +5543,22 @@ export interface components {
             divisor?: number;
         };
         /**
+         * Typed in
+         * @description The similarity that each pair of signatures should reach, from 0 to 1.
+         */
+        Typed: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            source: "typed";
+            /**
+             * Matrix
+             * @description A row for each cohort, in their order, such as 1, 0.7 and then 0.7, 1.
+             */
+            matrix: number[][];
+        };
+        /**
          * Validation
          * @description Each patient is scored by a model that was selected, tuned and fitted without them.
          */
@@ -4482,6 +5585,23 @@ export interface components {
              * @default false
              */
             leave_one_out?: boolean;
+        };
+        /**
+         * VoteTask
+         * @description Let several saved classifiers call each sample by a majority.
+         */
+        VoteTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "vote";
+            params: components["schemas"]["outlive_workers__analyses__vote__Params"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
         };
         /** WeightedGene */
         WeightedGene: {
@@ -4530,6 +5650,560 @@ export interface components {
                 [key: string]: components["schemas"]["PlotlyFigure"];
             };
         };
+        /** WorkflowCatalogue */
+        WorkflowCatalogue: {
+            /** Kinds */
+            kinds: components["schemas"]["BlockKind"][];
+            /** Templates */
+            templates: components["schemas"]["WorkflowTemplate"][];
+        };
+        /** WorkflowChange */
+        WorkflowChange: {
+            graph: components["schemas"]["Graph"];
+            /**
+             * Revision
+             * @description The revision that was edited. If it is not the latest, nothing is saved.
+             */
+            revision: number;
+        };
+        /** WorkflowDetail */
+        WorkflowDetail: {
+            /** Id */
+            id: string;
+            /** Project Id */
+            project_id: string;
+            /** Name */
+            name: string;
+            /**
+             * Size
+             * @description In bytes.
+             */
+            size: number;
+            /**
+             * Task Id
+             * @description The task that made it.
+             */
+            task_id: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Revision */
+            revision: number;
+            graph: components["schemas"]["Graph"];
+            state: components["schemas"]["WorkflowState"];
+        };
+        /** WorkflowState */
+        WorkflowState: {
+            /**
+             * Blocks
+             * @description By their ids.
+             */
+            blocks: {
+                [key: string]: components["schemas"]["BlockState"];
+            };
+            /**
+             * Due
+             * @description How many tasks a run would start, if it can run.
+             */
+            due: number;
+            /**
+             * Refusal
+             * @description Why it cannot run, or null if it can.
+             */
+            refusal: string | null;
+        };
+        /** WorkflowTemplate */
+        WorkflowTemplate: {
+            /** Title */
+            title: string;
+            /** Description */
+            description: string;
+            /** @description Complete, but for the cohorts and their outcomes. */
+            graph: components["schemas"]["Graph"];
+        };
+        /** Params */
+        outlive_workers__analyses__added_value__Params: {
+            /** Cohort */
+            cohort: string;
+            /**
+             * Prepare the data
+             * @description Select patients, merge categories or split a number, for this analysis only.
+             * @default []
+             */
+            steps?: (components["schemas"]["Subset"] | components["schemas"]["Recode"] | components["schemas"]["Split"] | components["schemas"]["Transform"] | components["schemas"]["Partition"] | components["schemas"]["LogMatrix"] | components["schemas"]["FilterCounts"] | components["schemas"]["LogCpm"] | components["schemas"]["MapProbes"] | components["schemas"]["CollapseGenes"] | components["schemas"]["KeepGenes"])[];
+            /**
+             * Endpoint
+             * @description By default the cohort's first.
+             */
+            endpoint?: string | null;
+            /**
+             * Landmark time
+             * @description Keep the patients still followed and event-free at this time, and count time from it.
+             */
+            landmark?: number | null;
+            /**
+             * Clinical terms
+             * @description What the clinic already knows, such as age and stage.
+             */
+            terms: string[];
+            /**
+             * Learner
+             * @default {
+             *       "name": "ridge",
+             *       "scale": false,
+             *       "inner_folds": 10
+             *     }
+             */
+            learner?: components["schemas"]["Boosting"] | components["schemas"]["Cox"] | components["schemas"]["Fcms"] | components["schemas"]["Forest"] | components["schemas"]["Lasso"] | components["schemas"]["Neural"] | components["schemas"]["Pd"] | components["schemas"]["PdSvm"] | components["schemas"]["Ridge"] | components["schemas"]["Superpc"] | components["schemas"]["Svm"] | components["schemas"]["ThresholdGradientDescent"];
+            /**
+             * Saved model
+             * @description Judge this model's fixed score, in patients who are new to it, in place of the learner.
+             */
+            model?: string | null;
+            /**
+             * Cross-validation
+             * @default {
+             *       "folds": 10,
+             *       "repeats": 1,
+             *       "leave_one_out": false
+             *     }
+             */
+            validation?: components["schemas"]["Validation"];
+            /**
+             * Horizon
+             * @description The time at which predictions are judged. By default a round time within the follow-up.
+             */
+            horizon?: number | null;
+            /**
+             * Random seed
+             * @description The same seed gives the same result.
+             * @default 1
+             */
+            seed?: number;
+            /**
+             * Genes on another scale
+             * @description Across platforms, map each gene to the mean and spread that it had in training.
+             * @default check
+             * @enum {string}
+             */
+            scale?: "check" | "map" | "as_given";
+            /**
+             * Accept values beyond the training range
+             * @description Go on although many values of a clinical number lie outside its range in training.
+             * @default false
+             */
+            extrapolate?: boolean;
+            /**
+             * Gene aliases
+             * @description A table in which each row holds names of one gene, for those not found by their own.
+             */
+            aliases?: string | null;
+            /**
+             * Repeat the model's steps
+             * @description Prepare the values as the training cohort's were, for example by a logarithm.
+             * @default true
+             */
+            repeat_steps?: boolean;
+        };
+        /** Params */
+        outlive_workers__analyses__classification__Params: {
+            /** Cohort */
+            cohort: string;
+            /**
+             * Prepare the data
+             * @description Select patients, merge categories or split a number, for this analysis only.
+             * @default []
+             */
+            steps?: (components["schemas"]["Subset"] | components["schemas"]["Recode"] | components["schemas"]["Split"] | components["schemas"]["Transform"] | components["schemas"]["Partition"] | components["schemas"]["LogMatrix"] | components["schemas"]["FilterCounts"] | components["schemas"]["LogCpm"] | components["schemas"]["MapProbes"] | components["schemas"]["CollapseGenes"] | components["schemas"]["KeepGenes"])[];
+            phenotype: components["schemas"]["Phenotype"];
+            /**
+             * Classifiers
+             * @description Each is validated on the same folds, and saved as a model.
+             * @default [
+             *       {
+             *         "name": "svm",
+             *         "min_present": 0,
+             *         "log": false,
+             *         "floor": 20,
+             *         "min_sd": 0,
+             *         "kernel": "linear",
+             *         "cost": 1,
+             *         "degree": 3
+             *       }
+             *     ]
+             */
+            learners?: (components["schemas"]["Svm"] | components["schemas"]["Pd"] | components["schemas"]["PdSvm"])[];
+            /**
+             * Cross-validation
+             * @default {
+             *       "folds": 5,
+             *       "repeats": 1,
+             *       "leave_one_out": false
+             *     }
+             */
+            validation?: components["schemas"]["Validation"] | null;
+            /**
+             * Clinical terms
+             * @description Predictors beside the genes, such as age and stage. They are not shrunk.
+             * @default []
+             */
+            terms?: string[];
+            /**
+             * Random seed
+             * @description The same seed gives the same result.
+             * @default 1
+             */
+            seed?: number;
+        };
+        /** Params */
+        outlive_workers__analyses__clustering__Params: {
+            /** Cohort */
+            cohort: string;
+            /**
+             * Prepare the data
+             * @description Select patients, merge categories or split a number, for this analysis only.
+             * @default []
+             */
+            steps?: (components["schemas"]["Subset"] | components["schemas"]["Recode"] | components["schemas"]["Split"] | components["schemas"]["Transform"] | components["schemas"]["Partition"] | components["schemas"]["LogMatrix"] | components["schemas"]["FilterCounts"] | components["schemas"]["LogCpm"] | components["schemas"]["MapProbes"] | components["schemas"]["CollapseGenes"] | components["schemas"]["KeepGenes"])[];
+            /**
+             * Genes
+             * @description Leave it empty to cluster all the genes.
+             * @default []
+             */
+            genes?: string[];
+            /**
+             * Most genes
+             * @description Of more, those that vary most.
+             * @default 2000
+             */
+            most_genes?: number;
+            /**
+             * Mark two groups
+             * @description They are shown beside the samples, and never steer them.
+             */
+            phenotype?: components["schemas"]["SearchedPhenotype"] | null;
+            /**
+             * Normalisation
+             * @default z_score
+             * @enum {string}
+             */
+            scale?: "normalised" | "raw" | "log" | "z_score";
+            /**
+             * Distance
+             * @default correlation
+             * @enum {string}
+             */
+            distance?: "correlation" | "euclidean";
+            /**
+             * Linkage
+             * @default average
+             * @enum {string}
+             */
+            linkage?: "complete" | "average" | "single" | "ward";
+            /**
+             * Clusters to list
+             * @description The tables cut each tree into this many.
+             * @default 2
+             */
+            clusters?: number;
+            /**
+             * Colours
+             * @default blue_red
+             * @enum {string}
+             */
+            colours?: "green_red" | "blue_red";
+            /**
+             * Least present calls (%)
+             * @description Drop genes with fewer Affymetrix present calls. 20 is usual.
+             * @default 0
+             */
+            min_present?: number;
+            /**
+             * Take logarithms
+             * @description For intensities that are not on a log scale yet.
+             * @default false
+             */
+            log?: boolean;
+            /**
+             * Floor of the logarithm
+             * @description Smaller values are raised to this one first.
+             * @default 20
+             */
+            floor?: number;
+            /**
+             * Least standard deviation
+             * @description Drop genes that vary less, after any logarithm.
+             * @default 0
+             */
+            min_sd?: number;
+            /**
+             * Fill in missing values
+             * @description With the gene's mean. Otherwise a gene with a missing value is dropped.
+             * @default false
+             */
+            impute?: boolean;
+        };
+        /** Params */
+        outlive_workers__analyses__disease_similarity__Params: {
+            /**
+             * Profile
+             * @description The weights of the relations, and the annotations that count.
+             * @default default
+             * @enum {string}
+             */
+            profile?: "default" | "gosemsim";
+            /**
+             * Similarity of two genes
+             * @description How the similarities of their terms become one number.
+             * @default bma
+             * @enum {string}
+             */
+            combine?: "bma" | "avg" | "rcmax";
+            /** Weight of "is a" */
+            is_a_weight?: number | null;
+            /** Weight of "part of" */
+            part_of_weight?: number | null;
+            /**
+             * Weight of "regulates"
+             * @description At 0 it is not followed.
+             */
+            regulates_weight?: number | null;
+            /**
+             * Evidence codes to ignore
+             * @description Such as IEA.
+             */
+            ignored_evidence?: string[] | null;
+            /**
+             * Match synonyms
+             * @description A name that is no symbol may match in another case, or as the synonym of just one gene.
+             * @default true
+             */
+            synonyms?: boolean;
+            /**
+             * Diseases
+             * @description Their names, such as "breast cancer", or their ids, as the file has them.
+             */
+            diseases: string[];
+            /**
+             * Compare them by
+             * @default ontology
+             * @enum {string}
+             */
+            source?: "ontology" | "gene_lists";
+            /**
+             * Disease Ontology
+             * @description The diseases and their relations, as an OBO file.
+             */
+            disease_ontology?: string | null;
+            /**
+             * Gene sets
+             * @description Named lists of genes, as a GMT file.
+             */
+            gene_sets?: string | null;
+            /**
+             * Gene Ontology
+             * @description The terms and their relations, as an OBO file.
+             */
+            ontology?: string | null;
+            /**
+             * Annotations
+             * @description Which genes have which terms, as a GAF file.
+             */
+            annotations?: string | null;
+            /**
+             * Aspect
+             * @default BP
+             * @enum {string}
+             */
+            aspect?: "BP" | "MF" | "CC";
+            /**
+             * Similarity of two sets
+             * @description The running maximum matches each gene with its closest in the other set.
+             * @default rmax
+             * @enum {string}
+             */
+            set_similarity?: "rmax" | "avg";
+            /**
+             * Random seed
+             * @description The same seed gives the same result.
+             * @default 1
+             */
+            seed?: number;
+        };
+        /** Params */
+        outlive_workers__analyses__enrichment__Params: {
+            /**
+             * Result
+             * @description Its gene lists are tested.
+             */
+            task?: string | null;
+            /**
+             * Or your own genes
+             * @default []
+             */
+            genes?: string[];
+            /**
+             * Look in
+             * @default go
+             * @enum {string}
+             */
+            source?: "go" | "gene_sets";
+            /**
+             * Gene Ontology
+             * @description The terms and their relations, as an OBO file.
+             */
+            ontology?: string | null;
+            /**
+             * Annotations
+             * @description Which genes have which terms, as a GAF file.
+             */
+            annotations?: string | null;
+            /**
+             * Aspect
+             * @default BP
+             * @enum {string}
+             */
+            aspect?: "BP" | "MF" | "CC";
+            /**
+             * Gene sets
+             * @description Named lists of genes, as a GMT file.
+             */
+            gene_sets?: string | null;
+            /**
+             * Measured genes
+             * @description The genes that a list was chosen from. A result knows its own.
+             */
+            universe?: (components["schemas"]["CohortGenes"] | components["schemas"]["GivenGenes"]) | null;
+            /**
+             * Only these lists of the result
+             * @default []
+             */
+            lists?: string[];
+            /**
+             * Smallest set tested
+             * @default 5
+             */
+            smallest?: number;
+            /**
+             * Largest set tested
+             * @default 500
+             */
+            largest?: number;
+            /**
+             * False discovery rate
+             * @default 0.05
+             */
+            fdr?: number;
+            /**
+             * Evidence codes to ignore
+             * @default [
+             *       "ND"
+             *     ]
+             */
+            ignored_evidence?: string[];
+            /**
+             * Match synonyms
+             * @description A name that is no symbol may match in another case, or as the synonym of just one gene.
+             * @default true
+             */
+            synonyms?: boolean;
+        };
+        /** Params */
+        outlive_workers__analyses__external_validation__Params: {
+            /** Model */
+            model: string;
+            /** Cohorts */
+            cohorts: string[];
+            /**
+             * Endpoint
+             * @description By default the one named like the model's, or else the first.
+             */
+            endpoint?: string | null;
+            /**
+             * Horizon
+             * @description The time at which predictions are judged. By default a round time within the follow-up.
+             */
+            horizon?: number | null;
+            /**
+             * Genes on another scale
+             * @description Across platforms, map each gene to the mean and spread that it had in training.
+             * @default check
+             * @enum {string}
+             */
+            scale?: "check" | "map" | "as_given";
+            /**
+             * Accept values beyond the training range
+             * @description Go on although many values of a clinical number lie outside its range in training.
+             * @default false
+             */
+            extrapolate?: boolean;
+            /**
+             * Gene aliases
+             * @description A table in which each row holds names of one gene, for those not found by their own.
+             */
+            aliases?: string | null;
+            /**
+             * Repeat the model's steps
+             * @description Prepare the values as the training cohort's were, for example by a logarithm.
+             * @default true
+             */
+            repeat_steps?: boolean;
+            /**
+             * Further times
+             * @description For ROC curves and Brier scores beside those at the horizon.
+             * @default []
+             */
+            times?: number[];
+            /**
+             * Number of risk groups
+             * @default 2
+             * @enum {integer}
+             */
+            risk_groups?: 2 | 3 | 4;
+            /** Groups in the calibration plot */
+            calibration_groups?: number | null;
+            /**
+             * Bootstrap resamples
+             * @default 500
+             */
+            resamples?: number;
+            /**
+             * Random seed
+             * @description The same seed gives the same result.
+             * @default 1
+             */
+            seed?: number;
+            /**
+             * Unit of the times
+             * @description Of the horizon, the other times and the results. By default the model's.
+             */
+            time_unit?: ("days" | "weeks" | "months" | "years") | null;
+            /**
+             * Times are in the model's unit
+             * @description Says so where the model or a cohort states no unit.
+             * @default false
+             */
+            same_unit?: boolean;
+            /**
+             * Times of the integrated Brier score
+             * @description By default 20 times, evenly up to the horizon.
+             * @default []
+             */
+            grid?: number[];
+            /**
+             * Outcome column
+             * @description For a model of a number or of two classes. By default the one named as in training.
+             */
+            outcome?: string | null;
+            /**
+             * Keep the model's training patients
+             * @description They are otherwise left out, as they make every figure optimistic.
+             * @default false
+             */
+            keep_training_patients?: boolean;
+        };
         /** Params */
         outlive_workers__analyses__gene_screen__Params: {
             /** Cohort */
@@ -4566,11 +6240,490 @@ export interface components {
              */
             control?: (string | boolean | number) | null;
             /**
+             * Survival past
+             * @description Makes two classes: an event by this time, or none. Those censored earlier are left out.
+             */
+            survival_past?: number | null;
+            /**
              * False discovery rate
              * @description Genes below it count as significant. The table holds all genes.
              * @default 0.05
              */
             fdr?: number;
+        };
+        /** Params */
+        outlive_workers__analyses__gene_similarity__Params: {
+            /**
+             * Profile
+             * @description The weights of the relations, and the annotations that count.
+             * @default default
+             * @enum {string}
+             */
+            profile?: "default" | "gosemsim";
+            /**
+             * Similarity of two genes
+             * @description How the similarities of their terms become one number.
+             * @default bma
+             * @enum {string}
+             */
+            combine?: "bma" | "avg" | "rcmax";
+            /** Weight of "is a" */
+            is_a_weight?: number | null;
+            /** Weight of "part of" */
+            part_of_weight?: number | null;
+            /**
+             * Weight of "regulates"
+             * @description At 0 it is not followed.
+             */
+            regulates_weight?: number | null;
+            /**
+             * Evidence codes to ignore
+             * @description Such as IEA.
+             */
+            ignored_evidence?: string[] | null;
+            /**
+             * Match synonyms
+             * @description A name that is no symbol may match in another case, or as the synonym of just one gene.
+             * @default true
+             */
+            synonyms?: boolean;
+            /**
+             * Compare
+             * @default genes
+             * @enum {string}
+             */
+            compare?: "genes" | "terms" | "sets";
+            /**
+             * Genes
+             * @description Their symbols.
+             * @default []
+             */
+            genes?: string[];
+            /**
+             * Terms
+             * @description Their ids, such as GO:0007049, or their names.
+             * @default []
+             */
+            terms?: string[];
+            /**
+             * Sets
+             * @description Each has a name and its genes.
+             * @default {}
+             */
+            sets?: {
+                [key: string]: string[];
+            };
+            /**
+             * Gene Ontology
+             * @description The terms and their relations, as an OBO file.
+             */
+            ontology: string;
+            /**
+             * Annotations
+             * @description Which genes have which terms, as a GAF file.
+             */
+            annotations?: string | null;
+            /**
+             * Aspect
+             * @default BP
+             * @enum {string}
+             */
+            aspect?: "BP" | "MF" | "CC";
+            /**
+             * Similarity of two sets
+             * @description The running maximum matches each gene with its closest in the other set.
+             * @default rmax
+             * @enum {string}
+             */
+            set_similarity?: "rmax" | "avg";
+            /**
+             * Random seed
+             * @description The same seed gives the same result.
+             * @default 1
+             */
+            seed?: number;
+        };
+        /** Params */
+        outlive_workers__analyses__patterns__params__Params: {
+            /** Cohort */
+            cohort: string;
+            /**
+             * Prepare the data
+             * @description Select patients, merge categories or split a number, for this analysis only.
+             * @default []
+             */
+            steps?: (components["schemas"]["Subset"] | components["schemas"]["Recode"] | components["schemas"]["Split"] | components["schemas"]["Transform"] | components["schemas"]["Partition"] | components["schemas"]["LogMatrix"] | components["schemas"]["FilterCounts"] | components["schemas"]["LogCpm"] | components["schemas"]["MapProbes"] | components["schemas"]["CollapseGenes"] | components["schemas"]["KeepGenes"])[];
+            /** Phenotype */
+            phenotype: components["schemas"]["SearchedPhenotype"];
+            /**
+             * Least present calls (%)
+             * @description Drop genes with fewer Affymetrix present calls. 20 is usual.
+             * @default 0
+             */
+            min_present?: number;
+            /**
+             * Take logarithms
+             * @description For intensities that are not on a log scale yet.
+             * @default false
+             */
+            log?: boolean;
+            /**
+             * Floor of the logarithm
+             * @description Smaller values are raised to this one first.
+             * @default 20
+             */
+            floor?: number;
+            /**
+             * Least standard deviation
+             * @description Drop genes that vary less, after any logarithm.
+             * @default 0
+             */
+            min_sd?: number;
+            /**
+             * Keep the top genes
+             * @description By Fisher score (signal to noise). They are chosen anew in every fold and permutation.
+             */
+            top_genes?: number | null;
+            /**
+             * Delta
+             * @description How far a gene's normalised values may differ within a pattern. Usually 0.05 to 0.2.
+             * @default 0.1
+             */
+            delta?: number;
+            /**
+             * Least support
+             * @description Find every pattern of at least this many samples, in place of a number of patterns.
+             */
+            min_support?: number | null;
+            /**
+             * Number of patterns
+             * @description Those with the most samples, before their significance is judged.
+             * @default 100
+             */
+            max_patterns?: number;
+            /**
+             * Fewest genes
+             * @description In a pattern.
+             * @default 2
+             */
+            min_genes?: number;
+            /**
+             * Threshold
+             * @description Drop a pattern if uniform random data would hold more than this many of its size.
+             * @default 0.01
+             */
+            threshold?: number | null;
+            /**
+             * Independent patterns only
+             * @description Keep only significant patterns that no better one explains.
+             * @default false
+             */
+            independent?: boolean;
+            /**
+             * Permutations
+             * @description The search is repeated on shuffled labels. With 0, chance patterns pass as significant.
+             * @default 99
+             */
+            permutations?: number;
+            /**
+             * Budget
+             * @description A search stops at about this many patterns, or at the work that so many would take.
+             * @default 100000
+             */
+            budget?: number;
+            /**
+             * Fill in missing values
+             * @description With the gene's mean. Otherwise a gene with a missing value is dropped.
+             * @default false
+             */
+            impute?: boolean;
+            /**
+             * Random seed
+             * @description The same seed gives the same result.
+             * @default 1
+             */
+            seed?: number;
+        };
+        /** Params */
+        outlive_workers__analyses__permutation_test__Params: {
+            /** Cohort */
+            cohort: string;
+            /**
+             * Prepare the data
+             * @description Select patients, merge categories or split a number, for this analysis only.
+             * @default []
+             */
+            steps?: (components["schemas"]["Subset"] | components["schemas"]["Recode"] | components["schemas"]["Split"] | components["schemas"]["Transform"] | components["schemas"]["Partition"] | components["schemas"]["LogMatrix"] | components["schemas"]["FilterCounts"] | components["schemas"]["LogCpm"] | components["schemas"]["MapProbes"] | components["schemas"]["CollapseGenes"] | components["schemas"]["KeepGenes"])[];
+            /**
+             * Endpoint
+             * @description By default the cohort's first.
+             */
+            endpoint?: string | null;
+            /**
+             * Landmark time
+             * @description Keep the patients still followed and event-free at this time, and count time from it.
+             */
+            landmark?: number | null;
+            /**
+             * Outcome column
+             * @description A number or two classes, to use instead of an endpoint.
+             */
+            outcome?: string | null;
+            /**
+             * Target class
+             * @description By default the second of the outcome's two classes.
+             */
+            target?: (string | boolean | number) | null;
+            /**
+             * Control class
+             * @description By default all the other classes.
+             */
+            control?: (string | boolean | number) | null;
+            /**
+             * Survival past
+             * @description Makes two classes: an event by this time, or none. Those censored earlier are left out.
+             */
+            survival_past?: number | null;
+            /**
+             * Learner
+             * @default {
+             *       "name": "ridge",
+             *       "scale": false,
+             *       "inner_folds": 10
+             *     }
+             */
+            learner?: components["schemas"]["Boosting"] | components["schemas"]["Cox"] | components["schemas"]["Fcms"] | components["schemas"]["Forest"] | components["schemas"]["Lasso"] | components["schemas"]["Neural"] | components["schemas"]["Pd"] | components["schemas"]["PdSvm"] | components["schemas"]["Ridge"] | components["schemas"]["Superpc"] | components["schemas"]["Svm"] | components["schemas"]["ThresholdGradientDescent"];
+            /**
+             * Clinical terms
+             * @description With these, the test asks whether the genes add to them.
+             * @default []
+             */
+            terms?: string[];
+            /**
+             * Permutations
+             * @description The smallest possible p-value is 1 over this number plus one.
+             * @default 99
+             */
+            permutations?: number;
+            /**
+             * Cross-validation
+             * @default {
+             *       "folds": 5,
+             *       "repeats": 1,
+             *       "leave_one_out": false
+             *     }
+             */
+            validation?: components["schemas"]["Validation"];
+            /**
+             * Random seed
+             * @description The same seed gives the same result.
+             * @default 1
+             */
+            seed?: number;
+        };
+        /** Params */
+        outlive_workers__analyses__predict__Params: {
+            /** Cohort */
+            cohort: string;
+            /**
+             * Prepare the data
+             * @description Select patients, merge categories or split a number, for this analysis only.
+             * @default []
+             */
+            steps?: (components["schemas"]["Subset"] | components["schemas"]["Recode"] | components["schemas"]["Split"] | components["schemas"]["Transform"] | components["schemas"]["Partition"] | components["schemas"]["LogMatrix"] | components["schemas"]["FilterCounts"] | components["schemas"]["LogCpm"] | components["schemas"]["MapProbes"] | components["schemas"]["CollapseGenes"] | components["schemas"]["KeepGenes"])[];
+            /** Model */
+            model: string;
+            /**
+             * Times
+             * @description For survival probabilities, in the model's unit. By default the model's horizon.
+             * @default []
+             */
+            times?: number[];
+            /**
+             * Number of risk groups
+             * @default 2
+             * @enum {integer}
+             */
+            risk_groups?: 2 | 3 | 4;
+            /**
+             * Genes on another scale
+             * @description Across platforms, map each gene to the mean and spread that it had in training.
+             * @default check
+             * @enum {string}
+             */
+            scale?: "check" | "map" | "as_given";
+            /**
+             * Accept values beyond the training range
+             * @description Go on although many values of a clinical number lie outside its range in training.
+             * @default false
+             */
+            extrapolate?: boolean;
+            /**
+             * Gene aliases
+             * @description A table in which each row holds names of one gene, for those not found by their own.
+             */
+            aliases?: string | null;
+            /**
+             * Repeat the model's steps
+             * @description Prepare the values as the training cohort's were, for example by a logarithm.
+             * @default true
+             */
+            repeat_steps?: boolean;
+        };
+        /** Params */
+        outlive_workers__analyses__random_gene_sets__Params: {
+            /** Cohort */
+            cohort: string;
+            /**
+             * Prepare the data
+             * @description Select patients, merge categories or split a number, for this analysis only.
+             * @default []
+             */
+            steps?: (components["schemas"]["Subset"] | components["schemas"]["Recode"] | components["schemas"]["Split"] | components["schemas"]["Transform"] | components["schemas"]["Partition"] | components["schemas"]["LogMatrix"] | components["schemas"]["FilterCounts"] | components["schemas"]["LogCpm"] | components["schemas"]["MapProbes"] | components["schemas"]["CollapseGenes"] | components["schemas"]["KeepGenes"])[];
+            /**
+             * Endpoint
+             * @description By default the cohort's first.
+             */
+            endpoint?: string | null;
+            /**
+             * Landmark time
+             * @description Keep the patients still followed and event-free at this time, and count time from it.
+             */
+            landmark?: number | null;
+            /**
+             * Outcome column
+             * @description A number or two classes, to use instead of an endpoint.
+             */
+            outcome?: string | null;
+            /**
+             * Target class
+             * @description By default the second of the outcome's two classes.
+             */
+            target?: (string | boolean | number) | null;
+            /**
+             * Control class
+             * @description By default all the other classes.
+             */
+            control?: (string | boolean | number) | null;
+            /**
+             * Survival past
+             * @description Makes two classes: an event by this time, or none. Those censored earlier are left out.
+             */
+            survival_past?: number | null;
+            /**
+             * Saved model
+             * @description Its gene list is judged, in patients who are new to it. Without one, the learner's is.
+             */
+            model?: string | null;
+            /**
+             * Learner
+             * @description Chooses the signature afresh within each fold.
+             * @default {
+             *       "name": "ridge",
+             *       "scale": false,
+             *       "inner_folds": 10
+             *     }
+             */
+            learner?: components["schemas"]["Boosting"] | components["schemas"]["Cox"] | components["schemas"]["Fcms"] | components["schemas"]["Forest"] | components["schemas"]["Lasso"] | components["schemas"]["Neural"] | components["schemas"]["Pd"] | components["schemas"]["PdSvm"] | components["schemas"]["Ridge"] | components["schemas"]["Superpc"] | components["schemas"]["Svm"] | components["schemas"]["ThresholdGradientDescent"];
+            /**
+             * Clinical terms
+             * @description Predictors beside the genes, such as age and stage. They are not shrunk.
+             * @default []
+             */
+            terms?: string[];
+            /**
+             * Random sets
+             * @default 199
+             */
+            sets?: number;
+            /**
+             * Cross-validation
+             * @default {
+             *       "folds": 5,
+             *       "repeats": 1,
+             *       "leave_one_out": false
+             *     }
+             */
+            validation?: components["schemas"]["Validation"];
+            /**
+             * Gene aliases
+             * @description A table in which each row holds names of one gene, for those not found by their own.
+             */
+            aliases?: string | null;
+            /**
+             * Random seed
+             * @description The same seed gives the same result.
+             * @default 1
+             */
+            seed?: number;
+        };
+        /** Params */
+        outlive_workers__analyses__score_evaluation__Params: {
+            /** Cohort */
+            cohort: string;
+            /**
+             * Prepare the data
+             * @description Select patients, merge categories or split a number, for this analysis only.
+             * @default []
+             */
+            steps?: (components["schemas"]["Subset"] | components["schemas"]["Recode"] | components["schemas"]["Split"] | components["schemas"]["Transform"] | components["schemas"]["Partition"] | components["schemas"]["LogMatrix"] | components["schemas"]["FilterCounts"] | components["schemas"]["LogCpm"] | components["schemas"]["MapProbes"] | components["schemas"]["CollapseGenes"] | components["schemas"]["KeepGenes"])[];
+            /**
+             * Endpoint
+             * @description By default the cohort's first.
+             */
+            endpoint?: string | null;
+            /**
+             * Landmark time
+             * @description Keep the patients still followed and event-free at this time, and count time from it.
+             */
+            landmark?: number | null;
+            /**
+             * Score
+             * @description A column in which a higher value means a higher risk.
+             */
+            score: string;
+            /**
+             * Horizon
+             * @description The time at which predictions are judged. By default a round time within the follow-up.
+             */
+            horizon?: number | null;
+            /**
+             * Cut-points
+             * @description Between the risk groups; a score equal to a cut goes up. By default the score's quantiles.
+             * @default []
+             */
+            cuts?: number[];
+            /**
+             * The score is a predicted risk
+             * @description A probability of the event by the horizon. This adds the Brier score and calibration.
+             * @default false
+             */
+            is_risk?: boolean;
+            /**
+             * Further times
+             * @description For ROC curves and Brier scores beside those at the horizon.
+             * @default []
+             */
+            times?: number[];
+            /**
+             * Number of risk groups
+             * @default 2
+             * @enum {integer}
+             */
+            risk_groups?: 2 | 3 | 4;
+            /** Groups in the calibration plot */
+            calibration_groups?: number | null;
+            /**
+             * Bootstrap resamples
+             * @default 500
+             */
+            resamples?: number;
+            /**
+             * Random seed
+             * @description The same seed gives the same result.
+             * @default 1
+             */
+            seed?: number;
         };
         /** Params */
         outlive_workers__analyses__signature__Params: {
@@ -4608,6 +6761,11 @@ export interface components {
              */
             control?: (string | boolean | number) | null;
             /**
+             * Survival past
+             * @description Makes two classes: an event by this time, or none. Those censored earlier are left out.
+             */
+            survival_past?: number | null;
+            /**
              * Learners
              * @description Each is validated on the same folds, and saved as a model.
              * @default [
@@ -4618,7 +6776,7 @@ export interface components {
              *       }
              *     ]
              */
-            learners?: (components["schemas"]["Boosting"] | components["schemas"]["Cox"] | components["schemas"]["Fcms"] | components["schemas"]["Forest"] | components["schemas"]["Lasso"] | components["schemas"]["Neural"] | components["schemas"]["Ridge"] | components["schemas"]["Superpc"] | components["schemas"]["ThresholdGradientDescent"])[];
+            learners?: (components["schemas"]["Boosting"] | components["schemas"]["Cox"] | components["schemas"]["Fcms"] | components["schemas"]["Forest"] | components["schemas"]["Lasso"] | components["schemas"]["Neural"] | components["schemas"]["Pd"] | components["schemas"]["PdSvm"] | components["schemas"]["Ridge"] | components["schemas"]["Superpc"] | components["schemas"]["Svm"] | components["schemas"]["ThresholdGradientDescent"])[];
             /**
              * Clinical terms
              * @description Predictors beside the genes, such as age and stage. They are not shrunk.
@@ -4692,6 +6850,11 @@ export interface components {
              * @description By default all the other classes.
              */
             control?: (string | boolean | number) | null;
+            /**
+             * Survival past
+             * @description Makes two classes: an event by this time, or none. Those censored earlier are left out.
+             */
+            survival_past?: number | null;
             /**
              * Threshold
              * @description Genes whose score is at least this large, in either direction, form the components.
@@ -4772,6 +6935,199 @@ export interface components {
              * @default 1
              */
             seed?: number;
+        };
+        /** Params */
+        outlive_workers__analyses__synchronized__params__Params: {
+            /**
+             * Profile
+             * @description The weights of the relations, and the annotations that count.
+             * @default default
+             * @enum {string}
+             */
+            profile?: "default" | "gosemsim";
+            /**
+             * Similarity of two genes
+             * @description How the similarities of their terms become one number.
+             * @default bma
+             * @enum {string}
+             */
+            combine?: "bma" | "avg" | "rcmax";
+            /** Weight of "is a" */
+            is_a_weight?: number | null;
+            /** Weight of "part of" */
+            part_of_weight?: number | null;
+            /**
+             * Weight of "regulates"
+             * @description At 0 it is not followed.
+             */
+            regulates_weight?: number | null;
+            /**
+             * Evidence codes to ignore
+             * @description Such as IEA.
+             */
+            ignored_evidence?: string[] | null;
+            /**
+             * Match synonyms
+             * @description A name that is no symbol may match in another case, or as the synonym of just one gene.
+             * @default true
+             */
+            synonyms?: boolean;
+            /**
+             * Cohorts
+             * @description Two or more, with gene symbols. They need not share genes or a platform.
+             */
+            cohorts: string[];
+            /**
+             * Endpoint
+             * @description By default each cohort's first.
+             */
+            endpoint?: string | null;
+            /**
+             * Rank by two classes
+             * @description A column that every cohort has, to use instead of survival.
+             */
+            outcome?: string | null;
+            /** Target class */
+            target?: (string | boolean | number) | null;
+            /** Control class */
+            control?: (string | boolean | number) | null;
+            /**
+             * Rank genes by
+             * @default information_gain
+             * @enum {string}
+             */
+            class_score?: "information_gain" | "t";
+            /**
+             * Gene Ontology
+             * @description The terms and their relations, as an OBO file.
+             */
+            ontology: string;
+            /**
+             * Annotations
+             * @description Which genes have which terms, as a GAF file.
+             */
+            annotations: string;
+            /**
+             * Aspect
+             * @default BP
+             * @enum {string}
+             */
+            aspect?: "BP" | "MF" | "CC";
+            /**
+             * Genes in each signature
+             * @default 100
+             */
+            size?: number;
+            /**
+             * Candidates
+             * @description Each signature is chosen from this many of its cohort's best-ranked genes.
+             * @default 500
+             */
+            candidates?: number;
+            /**
+             * Weight of the ranks
+             * @description At 0 only similarity counts. A large weight keeps the top genes.
+             * @default 1
+             */
+            rank_weight?: number;
+            /**
+             * Similarity of two sets
+             * @description The running maximum matches each gene with its closest in the other set.
+             * @default rmax
+             * @enum {string}
+             */
+            set_similarity?: "rmax" | "avg";
+            /**
+             * Expected similarity
+             * @default {
+             *       "source": "same"
+             *     }
+             */
+            expected?: components["schemas"]["SameDisease"] | components["schemas"]["Typed"] | components["schemas"]["FromOntology"] | components["schemas"]["FromGeneLists"];
+            /**
+             * Search
+             * @description The exact method needs one disease, and the average as the similarity of two sets.
+             * @default climb
+             * @enum {string}
+             */
+            method?: "climb" | "exact";
+            /**
+             * Time limit, in seconds
+             * @default 30
+             */
+            time_limit?: number;
+            /**
+             * Random restarts
+             * @description Further climbs, from random signatures. The best is kept.
+             * @default 0
+             */
+            restarts?: number;
+            /**
+             * Shuffles
+             * @description Selections with shuffled outcomes, which show the gain that needs no biology.
+             * @default 5
+             */
+            shuffles?: number;
+            /** Evaluate */
+            evaluation?: components["schemas"]["Evaluation"] | null;
+            /**
+             * Save each signature as a model
+             * @description Ridge Cox for survival, a linear SVM for classes.
+             * @default true
+             */
+            save_models?: boolean;
+            /**
+             * Random seed
+             * @description The same seed gives the same result.
+             * @default 1
+             */
+            seed?: number;
+        };
+        /** Params */
+        outlive_workers__analyses__vote__Params: {
+            /** Cohort */
+            cohort: string;
+            /**
+             * Prepare the data
+             * @description Select patients, merge categories or split a number, for this analysis only.
+             * @default []
+             */
+            steps?: (components["schemas"]["Subset"] | components["schemas"]["Recode"] | components["schemas"]["Split"] | components["schemas"]["Transform"] | components["schemas"]["Partition"] | components["schemas"]["LogMatrix"] | components["schemas"]["FilterCounts"] | components["schemas"]["LogCpm"] | components["schemas"]["MapProbes"] | components["schemas"]["CollapseGenes"] | components["schemas"]["KeepGenes"])[];
+            /**
+             * Models
+             * @description Classifiers of one phenotype.
+             */
+            models: string[];
+            /**
+             * Weights
+             * @description One per model. By default they are equal.
+             * @default []
+             */
+            weights?: number[];
+            /**
+             * Genes on another scale
+             * @description Across platforms, map each gene to the mean and spread that it had in training.
+             * @default check
+             * @enum {string}
+             */
+            scale?: "check" | "map" | "as_given";
+            /**
+             * Accept values beyond the training range
+             * @description Go on although many values of a clinical number lie outside its range in training.
+             * @default false
+             */
+            extrapolate?: boolean;
+            /**
+             * Gene aliases
+             * @description A table in which each row holds names of one gene, for those not found by their own.
+             */
+            aliases?: string | null;
+            /**
+             * Repeat the model's steps
+             * @description Prepare the values as the training cohort's were, for example by a logarithm.
+             * @default true
+             */
+            repeat_steps?: boolean;
         };
     };
     responses: never;
@@ -5961,6 +8317,46 @@ export interface operations {
             };
         };
     };
+    list_library: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LibraryEntry"][];
+                };
+            };
+            /** @description An RFC 9457 problem document */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDocument"];
+                };
+            };
+            /** @description An RFC 9457 problem document */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDocument"];
+                };
+            };
+        };
+    };
     propose_cohort: {
         parameters: {
             query?: never;
@@ -6404,7 +8800,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["BaselineTableTask"] | components["schemas"]["CohortOverviewTask"] | components["schemas"]["ContingencyTask"] | components["schemas"]["CoxTask"] | components["schemas"]["CumulativeIncidenceTask"] | components["schemas"]["CutpointTask"] | components["schemas"]["DeriveCohortTask"] | components["schemas"]["FineGrayTask"] | components["schemas"]["GeneScreenTask"] | components["schemas"]["HazardTask"] | components["schemas"]["KaplanMeierTask"] | components["schemas"]["NeuralNetworkTask"] | components["schemas"]["ReportTask"] | components["schemas"]["SignatureTask"] | components["schemas"]["SplineTask"] | components["schemas"]["SubgroupsTask"] | components["schemas"]["SuperpcTask"];
+                "application/json": components["schemas"]["AddedValueTask"] | components["schemas"]["BaselineTableTask"] | components["schemas"]["ClassificationTask"] | components["schemas"]["ClusteringTask"] | components["schemas"]["CohortOverviewTask"] | components["schemas"]["ContingencyTask"] | components["schemas"]["CoxTask"] | components["schemas"]["CumulativeIncidenceTask"] | components["schemas"]["CutpointTask"] | components["schemas"]["DeriveCohortTask"] | components["schemas"]["DiseaseSimilarityTask"] | components["schemas"]["EnrichmentTask"] | components["schemas"]["ExternalValidationTask"] | components["schemas"]["FineGrayTask"] | components["schemas"]["GeneScreenTask"] | components["schemas"]["GeneSimilarityTask"] | components["schemas"]["HazardTask"] | components["schemas"]["KaplanMeierTask"] | components["schemas"]["NeuralNetworkTask"] | components["schemas"]["PatternEisenTask"] | components["schemas"]["PatternChipTask"] | components["schemas"]["PatternGeneTask"] | components["schemas"]["PatternsTask"] | components["schemas"]["PermutationTestTask"] | components["schemas"]["PredictTask"] | components["schemas"]["RandomGeneSetsTask"] | components["schemas"]["ReportTask"] | components["schemas"]["ScoreEvaluationTask"] | components["schemas"]["SignatureTask"] | components["schemas"]["SplineTask"] | components["schemas"]["SubgroupsTask"] | components["schemas"]["SuperpcTask"] | components["schemas"]["SynchronizedSelectionTask"] | components["schemas"]["VoteTask"];
             };
         };
         responses: {
@@ -6448,7 +8844,7 @@ export interface operations {
         };
         requestBody: {
             content: {
-                "application/json": components["schemas"]["BaselineTableTask"] | components["schemas"]["CohortOverviewTask"] | components["schemas"]["ContingencyTask"] | components["schemas"]["CoxTask"] | components["schemas"]["CumulativeIncidenceTask"] | components["schemas"]["CutpointTask"] | components["schemas"]["DeriveCohortTask"] | components["schemas"]["FineGrayTask"] | components["schemas"]["GeneScreenTask"] | components["schemas"]["HazardTask"] | components["schemas"]["KaplanMeierTask"] | components["schemas"]["NeuralNetworkTask"] | components["schemas"]["ReportTask"] | components["schemas"]["SignatureTask"] | components["schemas"]["SplineTask"] | components["schemas"]["SubgroupsTask"] | components["schemas"]["SuperpcTask"];
+                "application/json": components["schemas"]["AddedValueTask"] | components["schemas"]["BaselineTableTask"] | components["schemas"]["ClassificationTask"] | components["schemas"]["ClusteringTask"] | components["schemas"]["CohortOverviewTask"] | components["schemas"]["ContingencyTask"] | components["schemas"]["CoxTask"] | components["schemas"]["CumulativeIncidenceTask"] | components["schemas"]["CutpointTask"] | components["schemas"]["DeriveCohortTask"] | components["schemas"]["DiseaseSimilarityTask"] | components["schemas"]["EnrichmentTask"] | components["schemas"]["ExternalValidationTask"] | components["schemas"]["FineGrayTask"] | components["schemas"]["GeneScreenTask"] | components["schemas"]["GeneSimilarityTask"] | components["schemas"]["HazardTask"] | components["schemas"]["KaplanMeierTask"] | components["schemas"]["NeuralNetworkTask"] | components["schemas"]["PatternEisenTask"] | components["schemas"]["PatternChipTask"] | components["schemas"]["PatternGeneTask"] | components["schemas"]["PatternsTask"] | components["schemas"]["PermutationTestTask"] | components["schemas"]["PredictTask"] | components["schemas"]["RandomGeneSetsTask"] | components["schemas"]["ReportTask"] | components["schemas"]["ScoreEvaluationTask"] | components["schemas"]["SignatureTask"] | components["schemas"]["SplineTask"] | components["schemas"]["SubgroupsTask"] | components["schemas"]["SuperpcTask"] | components["schemas"]["SynchronizedSelectionTask"] | components["schemas"]["VoteTask"];
             };
         };
         responses: {
@@ -7377,6 +9773,421 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ScoreResponse"];
+                };
+            };
+            /** @description An RFC 9457 problem document */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDocument"];
+                };
+            };
+            /** @description An RFC 9457 problem document */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDocument"];
+                };
+            };
+        };
+    };
+    get_workflow_catalogue: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkflowCatalogue"];
+                };
+            };
+            /** @description An RFC 9457 problem document */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDocument"];
+                };
+            };
+            /** @description An RFC 9457 problem document */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDocument"];
+                };
+            };
+        };
+    };
+    list_workflows: {
+        parameters: {
+            query?: {
+                offset?: number;
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Page_ItemInfo_"];
+                };
+            };
+            /** @description An RFC 9457 problem document */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDocument"];
+                };
+            };
+            /** @description An RFC 9457 problem document */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDocument"];
+                };
+            };
+        };
+    };
+    create_workflow: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewWorkflow"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkflowDetail"];
+                };
+            };
+            /** @description An RFC 9457 problem document */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDocument"];
+                };
+            };
+            /** @description An RFC 9457 problem document */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDocument"];
+                };
+            };
+        };
+    };
+    get_workflow: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkflowDetail"];
+                };
+            };
+            /** @description An RFC 9457 problem document */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDocument"];
+                };
+            };
+            /** @description An RFC 9457 problem document */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDocument"];
+                };
+            };
+        };
+    };
+    delete_workflow: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description An RFC 9457 problem document */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDocument"];
+                };
+            };
+            /** @description An RFC 9457 problem document */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDocument"];
+                };
+            };
+        };
+    };
+    rename_workflow: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Naming"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkflowDetail"];
+                };
+            };
+            /** @description An RFC 9457 problem document */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDocument"];
+                };
+            };
+            /** @description An RFC 9457 problem document */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDocument"];
+                };
+            };
+        };
+    };
+    save_workflow: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["WorkflowChange"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkflowDetail"];
+                };
+            };
+            /** @description An RFC 9457 problem document */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDocument"];
+                };
+            };
+            /** @description An RFC 9457 problem document */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDocument"];
+                };
+            };
+        };
+    };
+    check_workflow: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Graph"];
+            };
+        };
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkflowState"];
+                };
+            };
+            /** @description An RFC 9457 problem document */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDocument"];
+                };
+            };
+            /** @description An RFC 9457 problem document */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDocument"];
+                };
+            };
+        };
+    };
+    run_workflow: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            202: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkflowDetail"];
+                };
+            };
+            /** @description An RFC 9457 problem document */
+            "4XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDocument"];
+                };
+            };
+            /** @description An RFC 9457 problem document */
+            "5XX": {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ProblemDocument"];
+                };
+            };
+        };
+    };
+    cancel_workflow: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Successful Response */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["WorkflowDetail"];
                 };
             };
             /** @description An RFC 9457 problem document */

@@ -1,0 +1,145 @@
+import {
+  Button,
+  CloseButton,
+  Fieldset,
+  Group,
+  MultiSelect,
+  Select,
+  Stack,
+  Text,
+  TextInput,
+  Title,
+} from "@mantine/core";
+import { Trash2 } from "lucide-react";
+import { useMemo, useState } from "react";
+import { ApiError } from "@/api/errors";
+import { placeErrors } from "@/form/errors";
+import { CohortFacts } from "@/form/pickers/facts";
+import { SchemaFields } from "@/form/SchemaForm";
+import { readSchema } from "@/form/schema";
+import { useProject } from "@/projects/project";
+import { Notes } from "@/ui/Notes";
+import { Failure } from "@/ui/states";
+import {
+  type Block,
+  linkId,
+  linksInto,
+  offers,
+  type Port,
+  sourceOf,
+  withChange,
+  withInput,
+  withoutBlock,
+} from "./graph";
+import { BlockStatus, currentTask, errorsOf, KindIcon } from "./marks";
+import type { Editing } from "./useDraft";
+
+type Props = Editing & { block: Block };
+
+/** All that can be done to a block, so that nothing needs the mouse. */
+export function BlockPanel({ close, ...props }: Props & { close: () => void }) {
+  const { graph, kinds, state, edit, block } = props;
+  const { canEdit } = useProject();
+  const [kind, own, values] = [kinds[block.kind], state.blocks[block.id], block.settings ?? {}];
+  const field = useMemo(() => readSchema(kind?.settings_schema ?? {}), [kind]);
+  const source = sourceOf(graph, block.id)?.settings;
+  const task = currentTask(own);
+
+  const inSettings = errorsOf(own).filter(({ path }) => path.length > 0);
+  const general = errorsOf(own).filter(({ path }) => path.length === 0);
+  const warnings = own?.findings.filter(({ level }) => level === "warning") ?? [];
+  const errors = placeErrors(field, values, inSettings.length > 0 ? new ApiError(422, "", inSettings) : null);
+
+  return (
+    <Stack gap="md">
+      <div>
+        <Group gap="xs" wrap="nowrap">
+          <KindIcon kind={block.kind} />
+          <Title order={2} size="h3" flex={1}>
+            {kind?.title ?? block.name}
+          </Title>
+          <CloseButton aria-label="Back to all blocks" onClick={close} />
+        </Group>
+        <Text size="sm" c="dimmed">
+          {kind?.description}
+        </Text>
+      </div>
+      {own?.task && <BlockStatus name={block.name} state={own} />}
+      {task?.message && <Text size="sm">{task.message}</Text>}
+      <Failure error={task?.error} />
+      <Fieldset variant="unstyled" disabled={!canEdit} miw={0}>
+        <Stack gap="md">
+          {kind?.inputs.map((port) => (
+            <InputField key={port.name} {...props} port={port} />
+          ))}
+          <CohortFacts id={source?.cohort as string | undefined} steps={source?.steps}>
+            <SchemaFields
+              field={field}
+              values={values}
+              errors={errors}
+              onChange={(settings) => edit((old) => withChange(old, block.id, { settings }))}
+            />
+          </CohortFacts>
+          <NameField
+            name={block.name}
+            rename={(name) => edit((old) => withChange(old, block.id, { name }))}
+          />
+        </Stack>
+      </Fieldset>
+      {/* Below the controls, which would otherwise jump as these come and go. */}
+      <Failure error={general.map(({ message }) => message).join("\n")} />
+      <Notes notes={warnings.map(({ message }) => ({ level: "warning", text: message }))} />
+      {canEdit && (
+        <Button
+          variant="default"
+          size="xs"
+          mr="auto"
+          leftSection={<Trash2 />}
+          onClick={() => {
+            edit((old) => withoutBlock(old, block.id));
+            close();
+          }}
+        >
+          Remove the block
+        </Button>
+      )}
+    </Stack>
+  );
+}
+
+/** While the box is empty, the block keeps its last name. */
+function NameField({ name, rename }: { name: string; rename: (name: string) => void }) {
+  const [typed, setTyped] = useState<string>();
+  return (
+    <TextInput
+      label="Name of the block"
+      maxLength={200}
+      value={typed ?? name}
+      onBlur={() => setTyped(undefined)}
+      onChange={({ target: { value } }) => {
+        setTyped(value);
+        if (value.trim()) rename(value.trim());
+      }}
+    />
+  );
+}
+
+function InputField({ graph, kinds, edit, block, port }: Props & { port: Port }) {
+  const offered = offers(graph, kinds, block.id, port.name);
+  const linked = linksInto(graph, block.id, port.name).map(linkId);
+  const choose = (ids: (string | null)[]) => {
+    const links = ids.flatMap((id) => offered.find(({ link }) => linkId(link) === id)?.link ?? []);
+    edit((old) => withInput(old, block.id, port.name, links));
+  };
+  const common = {
+    label: `${port.title} from`,
+    placeholder: linked.length > 0 ? undefined : "Not linked",
+    nothingFoundMessage: `Add a block that gives a ${port.title.toLowerCase()}`,
+    data: offered.map(({ link, label }) => ({ value: linkId(link), label })),
+  };
+  return port.most > 1 ? (
+    <MultiSelect {...common} searchable maxValues={port.most} value={linked} onChange={choose} />
+  ) : (
+    <Select {...common} clearable allowDeselect value={linked[0] ?? null} onChange={(id) => choose([id])} />
+  );
+}

@@ -1,0 +1,105 @@
+/** Edits of a workflow's graph. Each gives a new graph. */
+
+import type { Schemas } from "@/api/client";
+
+export type Graph = Schemas["Graph"];
+export type Block = Schemas["Block"];
+export type Link = Schemas["Link"];
+export type Port = Schemas["Port"];
+export type Kind = Schemas["BlockKind"];
+export type Kinds = Record<string, Kind>;
+
+/** The room that a block takes, with its margin. */
+const ROOM = { x: 250, y: 170 };
+
+export const linkId = ({ source, output, target, input }: Link) => [source, output, target, input].join(" ");
+
+export const blockOf = (graph: Graph, id: string | undefined) =>
+  graph.blocks.find((block) => block.id === id);
+
+function firstFree<Value>(nth: (n: number) => Value, isTaken: (value: Value) => boolean): Value {
+  for (let n = 1; ; n++) if (!isTaken(nth(n))) return nth(n);
+}
+
+/** The new block comes last. It stands right of `after` if it can take from it, and on no other block. */
+export function withBlock(graph: Graph, kind: Kind, id: string, after?: Block): Graph {
+  const name = firstFree(
+    (n) => (n === 1 ? kind.title : `${kind.title} ${n}`),
+    (wanted) => graph.blocks.some((block) => block.name === wanted),
+  );
+  const columns = graph.blocks.map(({ x = 0 }) => x);
+  const x =
+    kind.inputs.length > 0
+      ? (after?.x ?? Math.max(-ROOM.x, ...columns)) + ROOM.x
+      : Math.min(columns[0] ?? 0, ...columns);
+  const y = firstFree(
+    (n) => (after?.y ?? 0) + (n - 1) * ROOM.y,
+    (row) =>
+      graph.blocks.some((b) => Math.abs((b.x ?? 0) - x) < ROOM.x && Math.abs((b.y ?? 0) - row) < ROOM.y),
+  );
+  return { ...graph, blocks: [...graph.blocks, { id, kind: kind.name, name, x, y, settings: {} }] };
+}
+
+export const withChange = (graph: Graph, id: string, change: Partial<Block>): Graph => ({
+  ...graph,
+  blocks: graph.blocks.map((block) => (block.id === id ? { ...block, ...change } : block)),
+});
+
+export const withoutBlock = (graph: Graph, id: string): Graph => ({
+  blocks: graph.blocks.filter((block) => block.id !== id),
+  links: graph.links.filter(({ source, target }) => source !== id && target !== id),
+});
+
+export const withoutLink = (graph: Graph, id: string): Graph => ({
+  ...graph,
+  links: graph.links.filter((link) => linkId(link) !== id),
+});
+
+export const linksInto = (graph: Graph, target: string, input: string) =>
+  graph.links.filter((link) => link.target === target && link.input === input);
+
+/** `links` take the place of all that went into one input. */
+export const withInput = (graph: Graph, target: string, input: string, links: Link[]): Graph => ({
+  ...graph,
+  links: [...graph.links.filter((link) => link.target !== target || link.input !== input), ...links],
+});
+
+/** An input that is full gives up its oldest link. */
+export function withLink(graph: Graph, kinds: Kinds, link: Link): Graph {
+  const port = kinds[blockOf(graph, link.target)?.kind ?? ""]?.inputs.find(({ name }) => name === link.input);
+  const others = linksInto(withoutLink(graph, linkId(link)), link.target, link.input);
+  return withInput(graph, link.target, link.input, [...others, link].slice(-(port?.most ?? 1)));
+}
+
+/** A block and all that `next` leads to from it, the nearest first. */
+function reach(start: string, next: (id: string) => string[]): Set<string> {
+  const found = new Set([start]);
+  for (const id of found) for (const other of next(id)) found.add(other);
+  return found;
+}
+
+const after = (graph: Graph, id: string) => graph.links.filter((l) => l.source === id).map((l) => l.target);
+
+/** The links that an input can take: from ports of its type, and none that would close a circle. */
+export function offers(graph: Graph, kinds: Kinds, target: string, input: string) {
+  const type = kinds[blockOf(graph, target)?.kind ?? ""]?.inputs.find(({ name }) => name === input)?.type;
+  const dependent = reach(target, (id) => after(graph, id));
+  return graph.blocks
+    .filter(({ id }) => !dependent.has(id))
+    .flatMap((block) => {
+      const ports = kinds[block.kind]?.outputs.filter((port) => port.type === type) ?? [];
+      return ports.map((port) => ({
+        link: { source: block.id, output: port.name, target, input },
+        label: ports.length > 1 ? `${block.name}: ${port.title.toLowerCase()}` : block.name,
+      }));
+    });
+}
+
+/** The data source whose columns a block's form offers. A lent learner meets its data further on. */
+export function sourceOf(graph: Graph, id: string): Block | undefined {
+  const next = (from: string) => {
+    const feeding = linksInto(graph, from, "data").map(({ source }) => source);
+    return feeding.length > 0 ? feeding : after(graph, from);
+  };
+  return [...reach(id, next)].map((found) => blockOf(graph, found)).find((b) => b?.kind === "data_source");
+}
