@@ -121,6 +121,11 @@ def test_print_formats_embed_fonts_that_journals_accept(format, start, caplog):
     assert "transparency" not in caplog.text
 
 
+def test_a_heat_map_in_eps_is_small():
+    panel = marks.Panel(marks=[marks.HeatMap(values=np.arange(600.0).reshape(20, 30))])
+    assert len(to_matplotlib.render(marks.Figure(title="", panels=[panel]), FigureStyle(), "eps")) < 200_000
+
+
 def test_without_transparency_a_covered_band_still_shows():
     x, ones = np.arange(2.0), np.ones(2)
     narrow = marks.Band(x=x, lower=0.4 * ones, upper=0.6 * ones, colour=0)

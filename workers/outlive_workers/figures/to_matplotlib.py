@@ -179,7 +179,8 @@ class _Brush:
             extent=(-0.5, cells.x[-1] + cells.x[0] + 0.5, -0.5, cells.y[-1] + cells.y[0] + 0.5),
             origin="lower",
             aspect="auto",
-            interpolation="nearest",
+            # EPS is not compressed: resampled to the print resolution, a heat map would take 25 MB.
+            interpolation="none" if self.opaque else "nearest",
         )
         bar, box = panel.colour_bar, panel.box
         if bar and bar.cells is cells:
