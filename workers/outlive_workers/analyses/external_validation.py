@@ -13,10 +13,10 @@ from outlive_workers.analyses.modelling.aliases import load_aliases
 from outlive_workers.analyses.modelling.applying import Applied, Matching
 from outlive_workers.analyses.modelling.evaluation import Judging, Times, judge
 from outlive_workers.analyses.modelling.evaluation_parts import Entry
+from outlive_workers.analyses.modelling.known_classes import select_classes
 from outlive_workers.analyses.modelling.training import Horizon
 from outlive_workers.analyses.selection import Selection
 from outlive_workers.cohort.cohort import Cohort, TimeUnit
-from outlive_workers.cohort.column import level_key
 from outlive_workers.errors import InputError
 from outlive_workers.learners.saved import SavedModel, parse_model
 from outlive_workers.options import ADVANCED, CohortId, ColumnName, EndpointName, ModelId, Options
@@ -132,15 +132,12 @@ def _with_outcome(saved: SavedModel, cohort: Cohort, params: Params) -> Selectio
             raise InputError(f'The model has a landmark, so it and "{cohort.name}" need a time unit.')
         landmark = target.landmark / factor if target.landmark and factor else None
         return select_from(cohort, OutcomeParams(cohort="", landmark=landmark))
-    name, classes = params.outcome or target.name, {}
     if target.classes:
-        levels = {level_key(level) for level in cohort.variable(name).factor()[1]}
-        control = target.classes[0] if level_key(target.classes[0]) in levels else None
-        classes = {"target": target.classes[1], "control": control}
-    selection = select_from(cohort, OutcomeParams(cohort="", outcome=name, **classes))
-    if not target.classes:
-        selection = replace(selection, known_outcome=Numbers(cohort.variable(name).numbers()[selection.rows]))
-    return selection
+        given = params.endpoint if target.survival_past else params.outcome
+        return select_classes(saved, cohort, given, params.same_unit)
+    name = params.outcome or target.name
+    selection = select_from(cohort, OutcomeParams(cohort="", outcome=name))
+    return replace(selection, known_outcome=Numbers(cohort.variable(name).numbers()[selection.rows]))
 
 
 def _entry(

@@ -66,11 +66,11 @@ def _words(outcome: Outcome, name: str | None) -> _Words:
     perfect = ("Perfect fit", "the fit is perfect, so there is no error to test against")
     if isinstance(outcome, Classes):
         control, target = outcome.names
-        sides = (f"Lower in {name} {target}", f"Higher in {name} {target}")
+        group = f"{name} {target}" if name else target
+        sides = (f"Lower in {group}", f"Higher in {group}")
         coef = f"Difference of means ({target} − {control})"
-        return _Words(
-            f"{name} ({target} against {control})", "Student's two-sample t test", coef, sides, *perfect
-        )
+        subject = f"{name or 'survival'} ({target} against {control})"
+        return _Words(subject, "Student's two-sample t test", coef, sides, *perfect)
     sides = (f"Lower {name}", f"Higher {name}")
     return _Words(
         f"{name}", "a linear regression of its own (t test)", f"Change in {name} per unit", sides, *perfect

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from outlive_workers.analyses.context import Context
-from outlive_workers.analyses.selection import Dropped, Flow, Selection
+from outlive_workers.analyses.selection import Dropped, Flow, Selection, legend_names
 from outlive_workers.arrays import Bools, Floats, Ints
 from outlive_workers.cohort.cohort import Cohort, Endpoint
 from outlive_workers.cohort.column import Column
@@ -44,6 +44,16 @@ class EndpointParams(CohortParams):
     )
 
 
+SurvivalPast = Annotated[
+    float | None,
+    Field(
+        gt=0,
+        title="Survival past",
+        description="Makes two classes: an event by this time, or none. Those censored earlier are left out.",
+    ),
+]
+
+
 class OutcomeParams(EndpointParams):
     outcome: ColumnName | None = Field(
         None,
@@ -63,9 +73,12 @@ class OutcomeParams(EndpointParams):
         description="By default all the other classes.",
         json_schema_extra={**ADVANCED, "x-column": "outcome"},
     )
+    survival_past: SurvivalPast = Field(None, json_schema_extra={**ADVANCED, "x-placeholder": "Not used"})
 
     @model_validator(mode="after")
     def _has_one_outcome(self) -> Self:
+        if self.survival_past is not None and (self.outcome is not None or self.landmark is not None):
+            raise ValueError("survival past a time cannot be combined with an outcome column or a landmark")
         if self.outcome is None and (self.target is not None or self.control is not None):
             raise ValueError("a target or control class needs an outcome column")
         if self.outcome is not None and self.landmark is not None:
@@ -139,9 +152,18 @@ def select_from(
     origin = np.arange(len(source))
     endpoint, landmark = None, None
     whole_outcome: Outcome | None = None
+    past = None
     if isinstance(params, OutcomeParams) and params.outcome is not None:
         _refuse_leaks(variables, relatives(source, params.outcome), "the outcome")
         whole_outcome = _column_outcome(source, params.outcome, params, sieve)
+    elif isinstance(params, OutcomeParams) and params.survival_past is not None:
+        past = source.endpoint(params.endpoint), params.survival_past
+        _refuse_leaks(variables, past[0].sources, f'the endpoint "{past[0].name}"')
+        whole_outcome = _survival_classes(source, *past, sieve)
+        methods += (
+            f'Patients were classed by "{past[0].name}" as {listed(whole_outcome.names).lower()}; '
+            "those whose follow-up ended earlier without the event were left out. "
+        )
     elif isinstance(params, EndpointParams):
         endpoint, landmark = source.endpoint(params.endpoint), params.landmark
         _refuse_leaks(variables, endpoint.sources, f'the endpoint "{endpoint.name}"')
@@ -193,6 +215,7 @@ def select_from(
         flow=flow,
         notes=[*step_notes, *sieve.notes()],
         methods=methods,
+        survival_past=past,
     )
 
 
@@ -303,7 +326,23 @@ def _column_outcome(cohort: Cohort, name: str, params: OutcomeParams, sieve: _Si
     control_name, target_name = (
         listed(column.take(rows & sieve.keep).factor()[1], 3) for rows in (control, target)
     )
-    return Classes(target, (control_name, target_name))
+    names = (control_name, target_name)
+    return Classes(target, names, tuple(legend_names([name], names)))
+
+
+def _survival_classes(cohort: Cohort, endpoint: Endpoint, time: float, sieve: _Sieve) -> Classes:
+    """The target is an event by that time, so that a higher score is a higher risk here too."""
+    if endpoint.start is not None:
+        raise InputError(
+            f'The endpoint "{endpoint.name}" has entry times, so early events went unseen and survival past '
+            "a time does not make two classes. Use a survival model."
+        )
+    _drop_unusable_times(cohort, endpoint, sieve)
+    at, margin = f"{time:.6g} {endpoint.unit or ''}".strip(), TOLERANCE * max(1, time)
+    ended = endpoint.time <= time + margin
+    sieve.drop((endpoint.time < time - margin) & (endpoint.status == 0), f"follow-up censored before {at}")
+    sieve.drop(ended & (endpoint.status > 1), f"a competing event by {at}")
+    return Classes(ended & (endpoint.status == 1), (f"Event-free at {at}", f"Event by {at}"))
 
 
 def _varying(outcome: Outcome) -> Outcome:

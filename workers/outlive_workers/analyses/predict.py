@@ -9,6 +9,8 @@ from outlive_workers.analyses.inputs import CohortParams
 from outlive_workers.analyses.modelling.aliases import load_aliases
 from outlive_workers.analyses.modelling.applying import Matching, apply_model, missing_genes_table
 from outlive_workers.analyses.modelling.evaluation import RiskGroups, Times
+from outlive_workers.analyses.modelling.known_classes import add_known_classes
+from outlive_workers.analyses.selection import legend_names
 from outlive_workers.cohort.steps.apply import apply_steps
 from outlive_workers.errors import InputError
 from outlive_workers.figures.prediction_plots import histogram_figure
@@ -67,7 +69,8 @@ def run(params: Params, context: Context) -> Result:
         )
     classes = saved.target.classes
     labels = classes[::-1] if classes else ("High risk",) * bool(count)
-    sizes = {name: groups.count(name) for name in labels}
+    worded = legend_names([saved.target.name], labels) if classes else labels
+    sizes = {words: groups.count(name) for name, words in zip(labels, worded, strict=True)}
     shares = [
         Highlight(label=name, value=f"{n:,}", detail=f"{n / len(known):.0%}") for name, n in sizes.items()
     ]
@@ -75,7 +78,7 @@ def run(params: Params, context: Context) -> Result:
         [f"{n:,} called {name}" if classes else f"{n:,} at high risk" for name, n in sizes.items()]
     )
     caption = "The dashed lines are the model's cut-points." if count else ""
-    return Result(
+    result = Result(
         headline=(
             f'"{saved.name}" scored {counted(len(known), "sample")} of '
             f'"{cohort.name}"{found and ", with "}{found}.'
@@ -104,6 +107,9 @@ def run(params: Params, context: Context) -> Result:
             f"{saved.methods}"
         ),
     )
+    if classes:
+        add_known_classes(result, cohort, [(saved, applied)], scored.scores, ~np.isnan(scored.scores))
+    return result
 
 
 def _survival_columns(

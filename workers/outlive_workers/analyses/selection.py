@@ -47,6 +47,8 @@ class Selection:
     flow: Flow
     notes: list[Note]
     methods: str  # sentences on the steps and the landmark, each followed by a space
+    # Where the classes are survival past a time: the endpoint, and that time.
+    survival_past: tuple[Endpoint, float] | None = None
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -28,12 +28,18 @@ class Survival:
 class Classes:
     target: Bools
     names: tuple[str, str]  # control, then target
+    # For sentences, where the names are bare codes such as 0 and 1.
+    labels: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.target)
 
     def take(self, rows: Ints | Bools) -> "Classes":
-        return Classes(self.target[rows], self.names)
+        return Classes(self.target[rows], self.names, self.labels)
+
+    @property
+    def worded(self) -> tuple[str, ...]:
+        return self.labels or self.names
 
 
 @dataclass(frozen=True)

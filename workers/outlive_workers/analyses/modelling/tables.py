@@ -233,9 +233,9 @@ def confusion_table(
         columns=[
             column(*owner, [row[0] for row in rows], "text"),
             column("observed", "True class", [outcome.names[row[1]] for row in rows], "text"),
-            column("called_target", f"Called {outcome.names[1]}", [row[2].sum() for row in rows], "integer"),
+            column("called_target", f"Called {outcome.worded[1]}", [row[2].sum() for row in rows], "integer"),
             column(
-                "called_control", f"Called {outcome.names[0]}", [(~row[2]).sum() for row in rows], "integer"
+                "called_control", f"Called {outcome.worded[0]}", [(~row[2]).sum() for row in rows], "integer"
             ),
         ],
         caption=caption,

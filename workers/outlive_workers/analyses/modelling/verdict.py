@@ -41,7 +41,7 @@ def headline(performances: Sequence[Performance]) -> str:
         return f"{label} is undefined, as no fold holds a pair of patients to compare. Use fewer folds."
     task = "predicts survival in held-out patients"
     if isinstance(outcome, Classes):
-        task = f"tells {outcome.names[1]} from {outcome.names[0]} in held-out samples"
+        task = f"tells {outcome.worded[1]} from {outcome.worded[0]} in held-out samples"
     elif isinstance(outcome, Numbers):
         task = "predicts the outcome in held-out samples"
     verdict = against_chance(found, 0.0 if metric == "r_squared" else 0.5)

@@ -42,7 +42,7 @@ def _is_cross_validated(chapter: Chapter) -> bool:
     return chapter.analysis in _FITS and not {"performance", "validation"}.isdisjoint(chapter.tables)
 
 
-_FITS = ("cox", "fine_gray", "signature", "superpc", "neural_network", "added_value")
+_FITS = ("cox", "fine_gray", "signature", "classification", "superpc", "neural_network", "added_value")
 _VALIDATIONS = ("external_validation", "score_evaluation")
 _METHODS = Evidence(lambda chapter: bool(chapter.result.methods), "Add an analysis.", "Methods")
 _FLOW = Evidence(lambda chapter: bool(flows(chapter)), "Add an analysis of a cohort.", "Flow of patients")

@@ -1,0 +1,1 @@
+"""Pattern discovery, on plain arrays of samples x genes."""
