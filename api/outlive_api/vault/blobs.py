@@ -34,7 +34,9 @@ def check_storage(session: Session, user_id: str, quota: int) -> None:
 class BlobWriter:
     """Write, then `attach` in the transaction that makes the owner. A failure in the block discards it."""
 
-    def __init__(self, database: Database, key: ProjectKey, owner_id: str, user_id: str | None, quota: int):
+    def __init__(
+        self, database: Database, key: ProjectKey, owner_id: str, user_id: str | None = None, quota: int = 0
+    ):
         self._database = database
         self._encryptor = key.encryptor(owner_id)
         self._row = {"id": new_id(), "project_id": key.project_id, "user_id": user_id}
