@@ -13,8 +13,8 @@ COLUMN, ROW = 250, 170
 
 def _describe(kind: Kind) -> BlockKind:
     schema = kind.settings.model_json_schema()
-    for name in kind.unfolded:
-        schema["properties"][name]["x-advanced"] = False
+    for name, hint in kind.hints.items():
+        schema["properties"][name] |= hint
     return BlockKind(
         name=kind.name,
         title=kind.title,
@@ -73,10 +73,10 @@ def _templates() -> list[WorkflowTemplate]:
             "Classify two groups",
             "Cross-validate a classifier in one cohort, and call the samples of another.",
             [
-                _block("training", "data_source", 0, 0.3, "Training data"),
+                _block("training", "data_source", 0, 0.1, "Training data"),
                 _block("test", "data_source", 0, 2, "Test data"),
                 _block("machine", "learning_machine", 1, 0.9, learner={"name": "svm"}),
-                _block("folds", "cross_validation", 2.1, 0.2, folds=5),
+                _block("folds", "cross_validation", 2.1, 0.1, folds=5),
                 _block("calls", "predictor", 2.1, 1.8),
             ],
             "training.data machine.data",

@@ -20,6 +20,14 @@ class Port(Answer):
     least: int = Field(1, description="For an input: the fewest links that it needs.")
     most: int = Field(1, description="For an input: the most links that it takes.")
 
+    def taking(self, least: int, most: int) -> "Port":
+        return self.model_copy(update={"least": least, "most": most})
+
+
+DATA = Port(name="data", type="data", title="Data set")
+LEARNER = Port(name="learner", type="learner", title="Learner")
+HYPOTHESIS = Port(name="hypothesis", type="hypothesis", title="Hypothesis")
+
 
 @dataclass(frozen=True)
 class Data:
@@ -58,5 +66,9 @@ class Machine:
 class Hypothesis:
     model: str
     name: str
-    # None for a model that was made elsewhere.
-    trained_on: Data | None
+    # What it predicts, in the terms of `Data.outcome`.
+    outcome: dict[str, Any]
+    # None where only the data can tell.
+    classifies: bool | None
+    # A cohort's id, if it is trained in this workflow.
+    trained_on: str | None = None

@@ -81,5 +81,5 @@ class Kind:
     outputs: Sequence[Port] = ()
     # A few words on the settings, shown on the block.
     summary: Callable[[Site], str] = lambda _: ""
-    # Settings that the analysis's own form folds away, and the block's shows.
-    unfolded: Sequence[str] = ()
+    # Additions to the schemas of settings that the block's form shows otherwise than the analysis's.
+    hints: dict[str, dict[str, Any]] = field(default_factory=dict)

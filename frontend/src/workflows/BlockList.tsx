@@ -10,6 +10,7 @@ function outlook(state: WorkflowState): string {
     return "It can run once the problems below are solved.";
   if (state.refusal) return state.refusal;
   if (isRunning(state)) return "Running. You can leave this page: the work goes on.";
+  if (blocks.some((block) => currentTask(block)?.error)) return "A block failed. Correct it, and run again.";
   return state.due ? "Ready to run." : "Every result is up to date.";
 }
 

@@ -31,7 +31,7 @@ import {
   withInput,
   withoutBlock,
 } from "./graph";
-import { BlockStatus, currentTask, errorsOf, KindIcon } from "./marks";
+import { BlockStatus, currentTask, errorsOf, KindIcon, warningsOf } from "./marks";
 import type { Editing } from "./useDraft";
 
 type Props = Editing & { block: Block };
@@ -47,7 +47,6 @@ export function BlockPanel({ close, ...props }: Props & { close: () => void }) {
 
   const inSettings = errorsOf(own).filter(({ path }) => path.length > 0);
   const general = errorsOf(own).filter(({ path }) => path.length === 0);
-  const warnings = own?.findings.filter(({ level }) => level === "warning") ?? [];
   const errors = placeErrors(field, values, inSettings.length > 0 ? new ApiError(422, "", inSettings) : null);
 
   return (
@@ -88,7 +87,7 @@ export function BlockPanel({ close, ...props }: Props & { close: () => void }) {
       </Fieldset>
       {/* Below the controls, which would otherwise jump as these come and go. */}
       <Failure error={general.map(({ message }) => message).join("\n")} />
-      <Notes notes={warnings.map(({ message }) => ({ level: "warning", text: message }))} />
+      <Notes notes={warningsOf(own).map((text) => ({ level: "warning", text }))} />
       {canEdit && (
         <Button
           variant="default"

@@ -54,7 +54,7 @@ function Editor({ workflow, offered }: { workflow: Workflow; offered: Kind[] }) 
   function add(kind: Kind) {
     // Never the id of a removed block, whose task the new one would inherit.
     const id = crypto.getRandomValues(new Uint32Array(2)).join("-");
-    edit((old) => withBlock(old, kind, id, block));
+    edit((old) => withBlock(old, kinds, kind, id));
     open(id);
   }
 
@@ -146,7 +146,7 @@ function Editor({ workflow, offered }: { workflow: Workflow; offered: Kind[] }) 
 
 function AddMenu({ offered, add }: { offered: Kind[]; add: (kind: Kind) => void }) {
   return (
-    <Menu position="bottom-start" width={340}>
+    <Menu position="bottom-start" width={340} returnFocus={false}>
       <Menu.Target>
         <Button size="xs" variant="light" leftSection={<Plus />}>
           Add a block

@@ -32,8 +32,7 @@ const KINDS: Kinds = Object.fromEntries([
 
 function draw(blocks: Record<string, string>, ...links: string[]): Graph {
   let graph: Graph = { blocks: [], links: [] };
-  for (const [id, name] of Object.entries(blocks))
-    graph = withBlock(graph, KINDS[name] as Kind, id, graph.blocks[0]);
+  for (const [id, name] of Object.entries(blocks)) graph = withBlock(graph, KINDS, KINDS[name] as Kind, id);
   for (const [source = "", output = "", target = "", input = ""] of links.map((link) => link.split(" ")))
     graph = withLink(graph, KINDS, { source, output, target, input });
   return graph;

@@ -21,19 +21,19 @@ function firstFree<Value>(nth: (n: number) => Value, isTaken: (value: Value) => 
   for (let n = 1; ; n++) if (!isTaken(nth(n))) return nth(n);
 }
 
-/** The new block comes last. It stands right of `after` if it can take from it, and on no other block. */
-export function withBlock(graph: Graph, kind: Kind, id: string, after?: Block): Graph {
+/** A source stands in the first column, and any other block right of all that it could take from. */
+export function withBlock(graph: Graph, kinds: Kinds, kind: Kind, id: string): Graph {
   const name = firstFree(
     (n) => (n === 1 ? kind.title : `${kind.title} ${n}`),
     (wanted) => graph.blocks.some((block) => block.name === wanted),
   );
-  const columns = graph.blocks.map(({ x = 0 }) => x);
-  const x =
-    kind.inputs.length > 0
-      ? (after?.x ?? Math.max(-ROOM.x, ...columns)) + ROOM.x
-      : Math.min(columns[0] ?? 0, ...columns);
+  const feeds = ({ type }: Port) => kind.inputs.some((input) => input.type === type);
+  const feeding = graph.blocks.filter(
+    (block) => block.kind !== kind.name && kinds[block.kind]?.outputs.some(feeds),
+  );
+  const x = Math.max(graph.blocks[0]?.x ?? 0, ...feeding.map(({ x = 0 }) => x + ROOM.x));
   const y = firstFree(
-    (n) => (after?.y ?? 0) + (n - 1) * ROOM.y,
+    (n) => (graph.blocks[0]?.y ?? 0) + ((n - 1) * ROOM.y) / 4,
     (row) =>
       graph.blocks.some((b) => Math.abs((b.x ?? 0) - x) < ROOM.x && Math.abs((b.y ?? 0) - row) < ROOM.y),
   );

@@ -37,6 +37,9 @@ export function KindIcon({ kind }: { kind: string }) {
 export const errorsOf = (state?: BlockState) =>
   state?.findings.filter(({ level }) => level === "error") ?? [];
 
+export const warningsOf = (state?: BlockState) =>
+  state?.findings.filter(({ level }) => level === "warning").map(({ message }) => message) ?? [];
+
 /** The task whose outcome holds for the block as it is now. */
 export const currentTask = (state?: BlockState) => (state?.up_to_date ? state.task : null);
 
@@ -44,7 +47,8 @@ export const currentTask = (state?: BlockState) => (state?.up_to_date ? state.ta
 export function BlockStatus({ name, state }: { name: string; state?: BlockState }) {
   const { params } = useProject();
   if (!state || (!state.task && state.findings.length === 0)) return null;
-  const { task, up_to_date, findings } = state;
+  const { task, up_to_date } = state;
+  const warnings = warningsOf(state);
   const errors = errorsOf(state).length;
   return (
     <Group gap={6} wrap="nowrap" fz="xs">
@@ -52,14 +56,26 @@ export function BlockStatus({ name, state }: { name: string; state?: BlockState 
         <Badge color="red">{counted(errors, "problem")}</Badge>
       ) : (
         task &&
-        (up_to_date ? <StatusBadge status={task.status} /> : <Badge color="yellow">Out of date</Badge>)
+        (up_to_date ? (
+          <StatusBadge status={task.status} />
+        ) : (
+          <Badge color="yellow" miw="max-content">
+            Out of date
+          </Badge>
+        ))
       )}
-      {findings.length > errors && (
-        <TriangleAlert
+      {warnings.length > 0 && (
+        <Badge
+          color="yellow"
           role="img"
-          aria-label="Has a warning"
-          color="var(--mantine-color-yellow-light-color)"
-        />
+          aria-label={warnings.join(" ")}
+          title={warnings.join(" ")}
+          miw="max-content"
+          px={6}
+          styles={{ label: { display: "flex" } }}
+        >
+          {task || errors > 0 ? <TriangleAlert style={{ width: 14 }} /> : counted(warnings.length, "warning")}
+        </Badge>
       )}
       {task?.status === "succeeded" && (
         <TextLink
@@ -70,7 +86,7 @@ export function BlockStatus({ name, state }: { name: string; state?: BlockState 
           to="/projects/$projectId/results/$taskId"
           params={{ ...params, taskId: task.id }}
         >
-          {up_to_date ? "Result" : "Old result"}
+          Result
         </TextLink>
       )}
     </Group>

@@ -45,3 +45,4 @@ Predictor = create_model("Predictor", __base__=Options, **_fields("predict", "mo
 ExternalValidation = create_model(
     "ExternalValidation", __base__=Options, **_fields("external_validation", "model", "cohorts")
 )
+Vote = create_model("Vote", __base__=Options, **_fields("vote", "models"))
