@@ -94,7 +94,7 @@ def test_a_separator_of_thousands_is_never_guessed(separator, columns, expected)
         (table(time=["inf", 2], event=[1, 0]), {}, 'has "inf"'),
         (table(time=["2020-01-02"] * 2, event=[1, 0]), {}, "holds dates"),
         (table(time=["", ""], event=[1, 0]), {}, "No row has both"),
-        (table(s=[5, 0], time=[3, 2], event=[1, 0]), {"start": "s"}, "later than"),
+        (table(s=[-1, 0], time=[3, 2], event=[1, 0]), {"start": "s"}, "negative time"),
         ("id,s,time,event\nA,0,5,0\nA,4,9,1\n", {"start": "s"}, r"overlap: A \(line 3\)"),
         ("id,time,event\nA,1,1\n,2,0\n", {}, "no id in line 3"),
         ("id,time,time,event\nA,1,2,1\n", {}, r"time \(column 2\)"),
@@ -113,6 +113,21 @@ def test_a_separator_of_thousands_is_never_guessed(separator, columns, expected)
 def test_a_faulty_endpoint_is_refused(content, endpoint, message):
     with pytest.raises(InputError, match=message):
         import_table(content, OS | endpoint)
+
+
+def test_rows_that_do_not_end_after_their_entry_are_dropped_as_in_r():
+    cohort = import_table(table(s=[5, 2, 0], time=[3, 2, 4], event=[1, 0, 1]), OS | {"start": "s"})
+    assert_array_equal(cohort.endpoint().time, [NAN, NAN, 4])
+    assert "enter: P1 (line 2) and P2 (line 3)" in notes(cohort)
+
+
+def test_levels_that_the_request_lists_stay_apart_and_a_dash_can_say_no():
+    cohort = import_table(table(arm=["a", "A", "b"], er=["-", "pos", "-"]), factors={"arm": ["A", "a", "b"]})
+    assert (cells(cohort, "arm"), cells(cohort, "er")) == (["a", "A", "b"], ["-", "pos", "-"])
+
+
+def test_a_header_marked_as_a_comment_above_a_row_with_a_gap():
+    assert import_table("#id,x,y\nA,5,\nB,6,b\n").ids == ("A", "B")
 
 
 def test_competing_codes_are_numbered():

@@ -30,7 +30,8 @@ def tidy(text: str) -> str:
 
 
 def tidy_all(cells: pl.Series) -> pl.Series:
-    return cells.str.strip_chars(_PADDING).str.normalize("NFC")
+    """Exports write ="007" to keep a spreadsheet from reading a number."""
+    return cells.str.strip_chars(_PADDING).str.replace(r'^="([^"]*)"$', "$1").str.normalize("NFC")
 
 
 def is_number(text: str) -> bool:

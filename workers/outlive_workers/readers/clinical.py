@@ -16,7 +16,7 @@ from outlive_workers.readers.ids import match, overlap
 from outlive_workers.readers.matrix_layout import MatrixLayout, lay_out, looks_like_matrix, row_names
 from outlive_workers.readers.records import Field, Records
 from outlive_workers.readers.request import ClinicalFile, CohortRequest
-from outlive_workers.readers.samples import one_sample_per_patient
+from outlive_workers.readers.samples import one_row_per_case, one_sample_per_patient
 from outlive_workers.readers.table import Table
 from outlive_workers.readers.uploads import Uploads
 from outlive_workers.result import info, warning
@@ -61,7 +61,7 @@ def read_table(
     records = uploads.records(table, [j for j in range(len(table.header)) if j not in genes], file.decimal)
     if table.positional:
         return _by_position(records, table, request, matrix)
-    records = redcap.one_row_per_record(records)
+    records = one_row_per_case(redcap.one_row_per_record(records))
     if request.dictionary:
         records = redcap.labelled(records, uploads.table(request.dictionary, redcap.is_dictionary))
     return records if request.all_samples else one_sample_per_patient(records, measured_names(matrix))
@@ -157,14 +157,14 @@ def _checked_ids(records: Records, request: CohortRequest, may_repeat: bool | No
     elif request.repeated_ids == "exclude" and not repeated.all():
         kept, outcome = ~repeated, "All their rows were excluded."
     else:
-        choices = {
+        ways = {
             "Exclude these patients": {"repeated_ids": "exclude"},
             "Keep the first row of each": {"repeated_ids": "first"},
         }
         if may_repeat is not None:
-            choices["Keep all rows: they are one patient's several observations"] = {"repeated_ids": "keep"}
+            ways["Keep all rows: they are one patient's several observations"] = {"repeated_ids": "keep"}
         remedy = 'Correct the ids, name a "start" column for (start, stop] rows, or set "repeated_ids".'
-        raise Doubt("repeated_ids", text, remedy, {**choices, **CORRECT_THE_FILE})
+        raise Doubt("repeated_ids", text, remedy, {**ways, **CORRECT_THE_FILE})
     return records.take(kept.to_numpy()).noting(warning(f"{text} {outcome}"))
 
 

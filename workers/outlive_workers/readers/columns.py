@@ -2,11 +2,13 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
 
+from outlive_workers.arrays import Floats
 from outlive_workers.cohort.column import Column, level_key
 from outlive_workers.errors import InputError
 from outlive_workers.readers.cells import is_number
@@ -85,12 +87,29 @@ def _numbers(records: Records, field: Field, notes: list[Note]) -> Column:
                 'measurements, list them under "missing_values".'
             )
         )
+    if codes := _likely_missing_codes(values):
+        notes.append(
+            warning(
+                f'"{field.name}" holds {listed(codes)}, far from its other values. If that stands for a '
+                'missing value, list it under "missing_values".'
+            )
+        )
     spellings: dict[float, str] = {}
     if field.cells.head(2 * MOST_LEVELS).n_unique() <= MOST_LEVELS and field.distinct <= MOST_LEVELS:
         first = np.flatnonzero(field.cells.is_first_distinct().to_numpy() & ~np.isnan(values))[::-1]
         pairs = dict(zip(values[first].tolist(), field.cells.gather(first), strict=True))
         spellings = {value: text for value, text in pairs.items() if text != f"{value:.15g}"}
     return Column(field.name, values, spellings=spellings)
+
+
+def _likely_missing_codes(values: Floats) -> list[str]:
+    """Such as an age of 999: rows of nines that lie further from the rest than the rest's whole range."""
+    nines = np.isin(np.abs(values), (9, 99, 999, 9999, 99999)) & (values != 9)
+    if not nines.any() or np.isnan(values[~nines]).all():
+        return []
+    low, high = np.nanmin(values[~nines]), np.nanmax(values[~nines])
+    below = 0 if low >= 0 else 2 * low - high
+    return [f"{code:g}" for code in np.unique(values[nines]) if not below <= code <= 2 * high - low]
 
 
 def _sorted_texts(field: Field) -> Column:
@@ -122,16 +141,19 @@ def _categories(field: Field, order: Sequence[object], notes: list[Note]) -> Col
     if not order and not field.labels and field.distinct > MOST_LEVELS:
         return _sorted_texts(field)
     counts = dict(field.counts)
-    if "-" in counts and not any("+" in text for text in counts) and "-" not in order:
+    # Beside "+", or beside a single other level, a dash says no.
+    if "-" in counts and len(counts) > 2 and not any("+" in text for text in counts) and "-" not in order:
         notes.append(info(f'In "{field.name}", "-" counts as missing ({counted(counts.pop("-"), "row")}).'))
     # Spellings of one level, the most frequent first.
     groups: dict[object, list[str]] = {}
     genotypes = all(_GENOTYPE.fullmatch(text) for text in counts) and any(map(str.istitle, counts))
+    listed_apart = Counter(map(_spelling_key, set(counts).intersection(order)))
     for text in sorted(counts, key=counts.__getitem__, reverse=True):
         shown = field.labels.get(text, text)
         # Among words, 1.1 and 1.10 are different codes; and 007 is never the number 7.
         verbatim = genotypes or re.match(r"0\d", shown) or (is_number(shown) and not field.looks_numeric)
-        groups.setdefault(shown if verbatim else _spelling_key(shown), []).append(text)
+        key = _spelling_key(shown)
+        groups.setdefault(shown if verbatim or listed_apart[key] > 1 else key, []).append(text)
     if merged := [group for group in groups.values() if len(group) > 1]:
         spellings = listed([" = ".join(map(quoted, group)) for group in merged])
         notes.append(info(f'In "{field.name}", these are one level each: {spellings}.'))

@@ -16,7 +16,20 @@ _SPREADSHEET_EPOCH = (datetime.date(1899, 12, 30) - EPOCH).days
 _SERIALS = (10_000, 70_000)
 _TIME_OF_DAY = r"[t\s:]+\d{1,2}:\d\d(:\d\d([.,]\d+)?)?\s*([ap]m)?\s*(z|utc|[-+]\d\d:?\d\d)?$"
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-_GERMAN_MONTHS = {"mär": "mar", "mrz": "mar", "mai": "may", "okt": "oct", "dez": "dec"}
+# How German, French, Spanish, Italian, Portuguese and Dutch begin the names that do not begin as in English.
+_OTHER_MONTHS = {
+    "jan": "ene|gen",
+    "feb": "f[ée]v",
+    "mar": "mär|mrz|mrt|maart",
+    "apr": "avr|abr",
+    "may": "mai|mag|mei",
+    "jun": "juin|giu",
+    "jul": "juil|lug",
+    "aug": "ao[uû]|ago",
+    "sep": "set",
+    "oct": "okt|ott|out",
+    "dec": "dez|déc|dic",
+}
 # After every separator has become "-". Each pattern guards a format, since "%Y" would take any digits.
 _FORMATS = {
     r"^\d{4}-\d\d?-\d\d?$": "%Y-%m-%d",
@@ -45,7 +58,7 @@ class Dates:
     @property
     def differing(self) -> Bools:
         day_first, month_first = self.readings.values()
-        return (day_first != month_first) & ~np.isnan(day_first) & ~np.isnan(month_first)
+        return np.asarray((day_first != month_first) & ~np.isnan(day_first + month_first))
 
     @property
     def proven_order(self) -> DateOrder | None:
@@ -60,11 +73,12 @@ def parse_dates(cells: pl.Series) -> Dates:
     lower = cells.str.normalize("NFKC").str.to_lowercase()
     days = lower.str.replace(_TIME_OF_DAY, "").fill_null("")
     distinct = days.unique()
+    text = distinct.str.replace(r"(\d)(st|nd|rd|th|er)\b", "$1").str.replace_all(" de ", " ")
+    for month, beginnings in _OTHER_MONTHS.items():
+        text = text.str.replace(rf"(^|\P{{L}})({beginnings})", f"${{1}}{month}")
     text = (
-        distinct.str.replace_many(_GERMAN_MONTHS)
-        .str.replace(r"(\d)(st|nd|rd|th)\b", "$1")
-        .str.replace(rf"({_MONTHS})[a-z]*", "-$1-")
-        .str.replace_all(r"[-\s./,]+", "-")
+        text.str.replace(rf"({_MONTHS})\p{{L}}*", "-$1-")
+        .str.replace_all(r"[-\s./,年月日]+", "-")
         .str.strip_chars("-")
     )
     short_year = text.str.contains(r"^(\d\d?|[a-z]{3})-(\d\d?|[a-z]{3})-\d\d$")

@@ -95,14 +95,14 @@ class _Maker:
         days_per_unit = DAYS_IN[unit or "days"]
         zero = times.dates(origin, everyone, used) if origin else np.zeros(len(records))
 
-        def read(field: Field, needed: Bools, may_be_negative: bool = False) -> Floats:
+        def read(field: Field, needed: Bools) -> Floats:
             if origin:
                 values = (times.dates(field, needed, used) - zero) / days_per_unit
                 fault, shown = f'"{field.name}" is before "{origin.name}"', [field, origin]
             else:
                 values = times.durations(field, needed)
                 fault, shown = f'"{field.name}" has a negative time', [field]
-            times.refuse((values < 0) & needed & (not may_be_negative), fault, *shown)
+            times.refuse((values < 0) & needed, fault, *shown)
             return values
 
         competing: tuple[str, ...] = ()
@@ -121,11 +121,10 @@ class _Maker:
             )
             at_last_contact = censored | ((status > 1) & np.isnan(time))
             time = np.where(at_last_contact, read(last, at_last_contact), time)
-        start = read(entry, everyone, may_be_negative=not origin) if entry else None
+        start = read(entry, everyone) if entry else None
         if entry and start is not None:
-            times.refuse(start > time, f'"{entry.name}" is later than "{when.name}"', entry, when)
-            self._warn(start == time, f'"{spec.name}" leaves out rows that end as they enter')
-            time = np.where(start == time, np.nan, time)
+            self._warn(start >= time, f'"{spec.name}" leaves out rows that do not end after they enter')
+            time = np.where(start >= time, np.nan, time)
             times.refuse(self._overlapping(start, time), "a patient's intervals overlap", entry, when)
 
         sources = tuple(field.name for field in (*used, event) if field)

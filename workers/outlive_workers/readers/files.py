@@ -21,7 +21,7 @@ _PACKAGES = {
     rb"HEADER RECORD\*{7}LIB": "SAS transport",
     rb"\x00{12}\xc2\xea\x81\x60": "SAS",
 }
-_OTHER_CONTENT = rb"%PDF|\x89PNG|\xff\xd8\xff|BZh\d|\xfd7zXZ|7z\xbc|Rar!|RD[XA]\d|X\n\x00|\x89HDF|.{257}ustar"
+_OTHER_CONTENT = rb"%PDF|\x89PNG|\xff\xd8\xff|BZh\d|\xfd7zXZ|7z\xbc|Rar!|RD[XA]\d|X\n\x00|\x89HDF"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 # A gzipped file in a zip archive is usual; deeper nesting is not.
 _DEEPEST = 3
@@ -47,6 +47,8 @@ def _read(label: str, name: str, open: Opener, depth: int) -> Contents:
         return _read(label, re.sub(r"(?i)\.gz$", "", name), unpack.gunzipped(label, open), depth + 1)
     if start.startswith(b"PK\x03\x04"):
         return _read_zip(label, open, depth)
+    if start[257:262] == b"ustar":
+        return _read_members(label, unpack.tar_members(label, open), depth)
     if start.startswith(b"\xd0\xcf\x11\xe0"):
         return _read_workbook(label, open, merges=True)
     if start.startswith(b"PAR1"):
@@ -54,10 +56,10 @@ def _read(label: str, name: str, open: Opener, depth: int) -> Contents:
     for signature, package in _PACKAGES.items():
         if re.match(signature, start):
             return Contents([statistical.read_package(label, unpack.seekable(label, open), package)])
-    if re.match(_OTHER_CONTENT, start, re.DOTALL):
+    if re.match(_OTHER_CONTENT, start):
         raise NotATable(
             f"{label} is in a format that Outlive does not read. Use text, Excel, SPSS, Stata, SAS or "
-            "Parquet, packed with gzip or zip if you like."
+            "Parquet, packed with gzip, zip or tar if you like."
         )
     return Contents(_read_text(Text(label, open), name))
 
@@ -85,10 +87,15 @@ def _read_zip(label: str, open: Opener, depth: int) -> Contents:
     archive = unpack.open_zip(label, stream if stream.seekable() else unpack.seekable(label, open))
     if parts := _WORKBOOK_PARTS.intersection(archive.namelist()):
         limits.HELD_BYTES.check(sum(entry.file_size for entry in archive.infolist()), label)
+        workbook.check_extents(label, archive)
         return _read_workbook(label, open, merges="content.xml" not in parts)
+    return _read_members(label, unpack.members(label, archive), depth)
+
+
+def _read_members(label: str, members: Mapping[str, Opener], depth: int) -> Contents:
     readers = {
         name: partial(_read, f'"{name}" in {label}', name, member, depth + 1)
-        for name, member in unpack.members(label, archive).items()
+        for name, member in members.items()
     }
     return _gather(label, readers)
 

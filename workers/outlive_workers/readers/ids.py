@@ -13,6 +13,8 @@ from outlive_workers.arrays import Ints
 # The patient, then optionally the kind of sample and its vial. R writes dots for the dashes.
 _BARCODE = re.compile(r"(?i)(TCGA)[-._](\w\w)[-._]([a-z\d]{4})(?:[-._](\d\d)([a-z]?))?(?:[-._].*)?")
 _FIRST_NORMAL_KIND = 10
+# Tools head each sample with the path of its raw file.
+_RAW_FILE = r"^(?:.*[/\\])?(.+?)(?:[._]?aligned[\w.]*|[._]sorted)?\.(?:cel|bam|sam|fastq|counts?)(?:\.gz)?$"
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Barcode:
 def loose(ids: Sequence[str] | pl.Series) -> pl.Series:
     """What survives R's and spreadsheets' renaming: not case, punctuation, a leading X or a final ".0"."""
     lower = pl.Series(ids, dtype=pl.String).str.to_lowercase().str.replace(r"^(\d+)\.0$", "$1")
+    lower = lower.str.replace(_RAW_FILE, "$1")
     return lower.str.replace(r"^x(\d)", "$1").str.replace_all(r"[\W_]", ".")
 
 

@@ -1,11 +1,13 @@
 """Finds the table among rows that people wrote: titles, comments, units, footnotes and totals around it."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
 
 from outlive_workers.errors import InputError
 from outlive_workers.readers.cells import NO_NUMBER, is_number, is_words, mostly_numbers, shortened, tidy
+from outlive_workers.readers.names import word_set
 from outlive_workers.readers.table import NotATable, Row, Table, first_rows
 from outlive_workers.readers.text import COMMENT_MARKS
 from outlive_workers.wording import listed
@@ -16,6 +18,14 @@ _TOTALS = frozenset(
     for spelling in (word, word.upper(), word.title(), word.capitalize())
     for end in ("", ":")
 )
+# Only below a total, since MAX is also a gene.
+_SPREADS = word_set("sd std stdev se sem min max minimum maximum range iqr n count")
+# HTSeq and STAR list the reads that belong to no gene as if they were genes.
+_UNASSIGNED_READS = word_set(
+    "__no_feature __ambiguous __too_low_aQual __not_aligned __alignment_not_unique "
+    "N_unmapped N_multimapping N_noFeature N_ambiguous"
+)
+_FOOTNOTE = re.compile(r"(?i)(notes?|source|legend|key|abbreviations?|quelle|anmerkung)\s*:|n\s*=\s*\d")
 # Enough columns to tell a header from data.
 _JUDGED_COLUMNS = 300
 
@@ -87,9 +97,8 @@ def _is_marked_header(comment: list[str], first: list[str]) -> bool:
     if len(comment) != len(first) or not comment[0].startswith("#"):
         return False
     named = sum(map(is_words, comment[:_JUDGED_COLUMNS]))
-    return named >= min(len(comment), _JUDGED_COLUMNS) > sum(map(is_words, first[:_JUDGED_COLUMNS])) and all(
-        first[1:]
-    )
+    wordier = named >= min(len(comment), _JUDGED_COLUMNS) > sum(map(is_words, first[:_JUDGED_COLUMNS]))
+    return wordier and (all(first[1:]) or any(map(is_number, first)))
 
 
 def _header_position(head: list[Row]) -> int:
@@ -142,7 +151,10 @@ def data_rows(table: Table, rows: Iterator[Row]) -> Iterator[Row]:
     totals_are_data = False
     for row in rows:
         line, cells = row
-        if len(cells) != width or not (cells[0] and cells[-1]) or cells[0] in _TOTALS:
+        if cells == table.header or (cells and cells[0] in _UNASSIGNED_READS):
+            table.remarks[line] = _quoted(cells)
+            continue
+        if totals or len(cells) != width or not (cells[0] and cells[-1]) or cells[0] in _TOTALS:
             first = next(filter(None, map(str.strip, cells)), None)
             if first is None:
                 continue
@@ -151,7 +163,7 @@ def data_rows(table: Table, rows: Iterator[Row]) -> Iterator[Row]:
                 continue
             if len(cells) != width:
                 raise _ragged(table, chain([row], islice(rows, 1000)))
-            if first in _TOTALS and not totals_are_data:
+            if (first in _TOTALS and not totals_are_data) or (totals and first.lower() in _SPREADS):
                 totals.append(row)
                 continue
         if totals:
@@ -163,6 +175,8 @@ def data_rows(table: Table, rows: Iterator[Row]) -> Iterator[Row]:
 
 def _is_remark(cells: list[str], first: str, width: int) -> bool:
     if not cells[0] and all(cell.strip().lower() in NO_NUMBER for cell in cells):
+        return True
+    if _FOOTNOTE.match(first) or first == "\x1a":  # the latter ends a file of DOS
         return True
     alone = sum(map(bool, cells)) == 1
     if first.startswith((*COMMENT_MARKS, "*", "†")):

@@ -21,8 +21,13 @@ class Limit:
 
 
 UNPACKED_BYTES = Limit(4_000_000_000, "bytes when unpacked")
-# Workbooks and the files of statistics packages are held whole while they are read.
-HELD_BYTES = Limit(1_000_000_000, "unpacked bytes for this format", "Save it as text.")
+# Workbooks, tar archives and the files of statistics packages are held whole while they are read.
+HELD_BYTES = Limit(1_000_000_000, "unpacked bytes for this format", "Unpack it, or save it as text.")
+SHEET_CELLS = Limit(
+    40_000_000,
+    "cells in a sheet, empty ones included",
+    "Delete any stray cell far from the table, or save it as text.",
+)
 LINE_LENGTH = Limit(20_000_000, "characters in one line")
 PARTS = Limit(200, "sheets or files within one file")
 ROWS = Limit(10_000_000, "rows")

@@ -12,7 +12,7 @@ def word_set(text: str) -> frozenset[str]:
 
 _ID_WORDS = word_set(
     "id ids pid patid patient patients patientid patnr pt subject subjid usubjid participant case record "
-    "barcode sample samples sampleid specimen array accession mrn mouse animal patienten paciente"
+    "barcode sample samples sampleid specimen array accession mrn mouse animal patienten paciente cases"
 )
 _SAMPLE_WORDS = {"sample", "samples", "sampleid", "specimen", "array", "aliquot", "accession"}
 _GENE_WORDS = {"gene", "genes", "gen", "symbol", "probe", "probes", "probeset", "hugo", "ensembl", "feature"}

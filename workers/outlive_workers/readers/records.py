@@ -21,7 +21,9 @@ from outlive_workers.result import Note, info, warning
 from outlive_workers.wording import listed
 
 _SAMPLE = 300
-_DATE_LIKE = re.compile(r"\d+([-/.] ?)\d+\1\d+|.*\d.*[A-Za-z]{3}.*\d|[A-Za-z]{3,}\.? \d.* \d")
+_DATE_LIKE = re.compile(
+    r"\d+([-/.] ?)\d+\1\d+|.*\d.*[^\W\d_]{3}.*\d|[A-Za-z]{3,}\.? \d.* \d|\d{4}年|(19|20)\d\d[01]\d[0-3]\d$"
+)
 
 
 @dataclass(frozen=True)
@@ -117,6 +119,27 @@ class Records:
 
     def without(self, names: Sequence[str]) -> "Records":
         return replace(self, fields={name: f for name, f in self.fields.items() if name not in names})
+
+    def merged(self, key: str) -> "Records":
+        """One row for each value of `key`, with the columns that never have two values for it."""
+        keys, names = self.fields[key].cells, [name for name in self.fields if name != key]
+        frame = pl.DataFrame(
+            [keys.alias("key"), *(self.fields[n].cells.alias(str(k)) for k, n in enumerate(names))]
+        )
+        groups = frame.group_by("key", maintain_order=True)
+        distinct = groups.agg(pl.all().drop_nulls().n_unique()).max()
+        values = groups.agg(pl.all().drop_nulls().first())
+        varying = [name for k, name in enumerate(names) if distinct[str(k)][0] > 1]
+        merged = self.take(np.flatnonzero(keys.is_first_distinct()))
+        merged = merged.with_fields(
+            *(replace(merged.fields[n], cells=values[str(k)]) for k, n in enumerate(names))
+        )
+        notes = [info(f"The {len(self):,} rows of {self.label} became one row per patient.")]
+        if varying:
+            notes.append(
+                warning(f"Left out, as they change between a patient's rows: {listed(varying, 20)}.")
+            )
+        return merged.without(varying).noting(*notes)
 
     def place(self, row: int, table: Table) -> str:
         """ "P017 (line 18)", or the line alone where there are no ids."""

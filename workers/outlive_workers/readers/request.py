@@ -64,7 +64,9 @@ class EndpointRequest(Options):
         None, title="Status", description="Without it, the event happened wherever its time is filled in."
     )
     event_values: Codes = Field([], title="Codes of the event")
-    censored_values: Codes = Field([], title="Codes of censoring")
+    censored_values: Codes = Field(
+        [], title="Codes of censoring", description="An empty code makes the empty cells censored."
+    )
     competing_values: Codes = Field([], title="Codes of competing events")
     last_contact: ColumnName | None = Field(
         None,

@@ -20,15 +20,31 @@ def _samples(records: Records) -> list[_Sample] | None:
             codes = [(name, code) for name in field.cells if (code := Barcode.parse(name))]
             if len(codes) == len(records):
                 return [(name, code.patient, None if code.normal else code.kind or 0) for name, code in codes]
-    if not {"PATIENT_ID", "SAMPLE_ID"} <= records.fields.keys():
+    # As in a study's own files, or as the portal's download heads them.
+    portal = "Study ID" in records.fields
+    headings = (
+        ("Sample ID", "Patient ID", "Sample Type") if portal else ("SAMPLE_ID", "PATIENT_ID", "SAMPLE_TYPE")
+    )
+    sample, patient, sample_type = map(records.fields.get, headings)
+    if not sample or not patient or sample.cells.has_nulls() or patient.cells.has_nulls():
         return None
-    names, patients = (records.fields[name].cells for name in ("SAMPLE_ID", "PATIENT_ID"))
-    if names.has_nulls() or patients.has_nulls():
-        return None
-    kinds = records.fields["SAMPLE_TYPE"].cells if "SAMPLE_TYPE" in records.fields else [None] * len(records)
+    names, patients = sample.cells, patient.cells
+    kinds = sample_type.cells if sample_type else [None] * len(records)
     lower = [(kind or "").lower() for kind in kinds]
     ranks = [None if "normal" in kind else int("primary" not in kind) for kind in lower]
     return list(zip(names, patients, ranks, strict=True))
+
+
+def one_row_per_case(records: Records) -> Records:
+    """The GDC's clinical table repeats a patient for each treatment and diagnosis."""
+    case = next((f for name, f in records.fields.items() if name in ("case_id", "cases.case_id")), None)
+    if (
+        not case
+        or case.distinct == len(records)
+        or not any("submitter_id" in name for name in records.fields)
+    ):
+        return records
+    return records.merged(case.name)
 
 
 def one_sample_per_patient(records: Records, measured: Sequence[str]) -> Records:

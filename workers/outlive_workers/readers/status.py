@@ -65,5 +65,6 @@ def read_status(field: Field, endpoint: EndpointRequest) -> tuple[Floats, tuple[
             f"{listed([quoted(code.text) for code in unplaced])} means: put each under "
             '"event_values", "censored_values", "competing_values" or "missing_values".'
         )
-    values = field.cells.replace_strict(status, default=None, return_dtype=pl.Float64)
+    empty = 0.0 if "" in endpoint.censored_values else None
+    values = field.cells.replace_strict(status, default=empty, return_dtype=pl.Float64)
     return values.to_numpy(writable=True), tuple(competing)

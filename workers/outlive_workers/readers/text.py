@@ -11,13 +11,12 @@ from typing import BinaryIO
 
 from outlive_workers.errors import InputError
 from outlive_workers.readers import limits
+from outlive_workers.readers.encoding import NAMES, find_encoding
 from outlive_workers.readers.table import NotATable, Row
 
 CHUNK = 1 << 20
 # The encoding is judged from this much, until the whole file has to be read anyway.
 FIRST_CHUNKS = 16
-# In order of trust: text that is valid UTF-8 is next to never anything else.
-ENCODINGS = {"utf_8": "utf-8-sig", "utf_16": "utf-16", "cp1252": "cp1252"}
 SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons", "|": "bars", " ": "spaces"}
 COMMENT_MARKS = ("#", "!", "^", "//", "```")
 
@@ -44,15 +43,13 @@ class Text:
         return self._whole.lines
 
     def _survey(self, most_chunks: int | None) -> Survey:
-        from charset_normalizer import from_bytes
-
         sample, lines, size = b"", 1, 0
         with self._open() as stream:
             for chunk in islice(iter(lambda: stream.read(CHUNK), b""), most_chunks):
                 if sample.isascii():
                     while chunk[-1] > 127 and (rest := stream.read(2)):  # never end within a character
                         chunk += rest
-                    sample = b"ascii" if chunk.isascii() else chunk
+                    sample = (sample or chunk[:200]) if chunk.isascii() else chunk
                 lines += chunk.count(b"\n")
                 if b"\r" in chunk:
                     lines += chunk.count(b"\r") - chunk.count(b"\r\n")
@@ -60,12 +57,8 @@ class Text:
                 limits.ROWS.check(lines - 2, self.label)
         if not size:
             raise InputError(f"{self.label} is empty.")
-        # Tables are not prose, so no reading is dropped for looking odd.
-        readings = from_bytes(sample, cp_isolation=list(ENCODINGS), threshold=1e9, preemptive_behaviour=False)
-        found = {name for reading in readings for name in reading.could_be_from_charset}
-        encoding = next((codec for name, codec in ENCODINGS.items() if name in found), None)
-        if encoding is None:
-            raise NotATable(f"{self.label} is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+        if (encoding := find_encoding(sample)) is None:
+            raise NotATable(f"{self.label} is not text in an encoding that Outlive knows. Save it as UTF-8.")
         return Survey(encoding, lines)
 
     def lines(self) -> Iterator[str]:
@@ -102,8 +95,8 @@ class Text:
         return dialect.delimiter if dialect and dialect.delimiter in offered else offered[0]
 
     def rows(self, separator: str, *, quotes: bool = True) -> Iterator[Row]:
-        quoting = csv.QUOTE_MINIMAL if quotes else csv.QUOTE_NONE
-        reader = csv.reader(self.lines(), delimiter=separator, quoting=quoting, skipinitialspace=True)
+        quote = '"' if quotes else None
+        reader = csv.reader(self.lines(), delimiter=separator, quotechar=quote, skipinitialspace=True)
         line = 1
         try:
             for cells in reader:
@@ -118,7 +111,7 @@ class Text:
             ) from error
 
     def describe(self, separator: str) -> str:
-        encoding = {"cp1252": " in Windows-1252", "utf-16": " in UTF-16"}.get(self._encoding, "")
+        encoding = "" if self._encoding == "utf-8-sig" else f" in {NAMES[self._encoding]}"
         return f"Text{encoding}, separated by {SEPARATORS[separator]}"
 
 

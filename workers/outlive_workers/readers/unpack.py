@@ -1,7 +1,8 @@
-"""Streams out of gzip and zip files, whose faults reach the user as sentences."""
+"""Streams out of gzip, zip and tar files, whose faults reach the user as sentences."""
 
 import gzip
 import io
+import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable
@@ -15,7 +16,7 @@ from outlive_workers.readers import limits
 Opener = Callable[[], BinaryIO]
 
 # zipfile raises RuntimeError for a password, and its subclass for an unknown compression.
-_FAULTS = (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, RuntimeError)
+_FAULTS = (EOFError, gzip.BadGzipFile, zipfile.BadZipFile, tarfile.TarError, zlib.error, RuntimeError)
 
 
 def _damaged(label: str) -> InputError:
@@ -47,6 +48,10 @@ class _Unpacked(io.RawIOBase):
         return len(content)
 
 
+def member(label: str, archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> BinaryIO:
+    return _reader(label, partial(archive.open, entry))
+
+
 def _reader(label: str, open: Callable[[], IO[bytes] | gzip.GzipFile]) -> BinaryIO:
     return io.BufferedReader(_Unpacked(label, open), 1 << 18)
 
@@ -75,14 +80,27 @@ def open_zip(label: str, stream: BinaryIO) -> zipfile.ZipFile:
         raise _damaged(label) from error
 
 
+def _is_hidden(path: str) -> bool:
+    """Whether an operating system put it into the archive."""
+    return any(part.startswith((".", "__MACOSX")) for part in PurePosixPath(path).parts)
+
+
 def members(label: str, archive: zipfile.ZipFile) -> dict[str, Opener]:
-    """The archive's files, without folders and what operating systems hide in them."""
-    files = [
-        entry
-        for entry in archive.infolist()
-        if not entry.is_dir()
-        and not any(part.startswith((".", "__MACOSX")) for part in PurePosixPath(entry.filename).parts)
-    ]
+    files = [entry for entry in archive.infolist() if not entry.is_dir() and not _is_hidden(entry.filename)]
     limits.PARTS.check(len(files), label)
     limits.UNPACKED_BYTES.check(sum(entry.file_size for entry in files), label)
-    return {entry.filename: partial(_reader, label, partial(archive.open, entry)) for entry in files}
+    return {entry.filename: partial(member, label, archive, entry) for entry in files}
+
+
+def tar_members(label: str, open: Opener) -> dict[str, Opener]:
+    """Its plain files. Links are left out, and nothing is written anywhere."""
+    try:
+        archive = tarfile.TarFile(fileobj=seekable(label, open))
+        files = [entry for entry in archive if entry.isfile() and not _is_hidden(entry.name)]
+    except _FAULTS as error:
+        raise _damaged(label) from error
+    limits.PARTS.check(len(files), label)
+    limits.UNPACKED_BYTES.check(sum(entry.size for entry in files), label)
+    return {
+        entry.name: partial(_reader, label, partial(tarfile.ExFileObject, archive, entry)) for entry in files
+    }

@@ -1,5 +1,6 @@
 """GEO series matrices: the samples' descriptions above, and the matrix below."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import takewhile
@@ -64,8 +65,7 @@ def _samples(label: str, rows: list[Row]) -> Table:
         if not name.startswith("!Sample_characteristics"):
             continue
         for sample, cell in enumerate(cells):
-            if cell.strip():
-                key, value = _split(cell)
+            for key, value in map(_split, _entries(cell)):
                 seen[sample, key] += 1
                 key += f" ({seen[sample, key]})" if seen[sample, key] > 1 or key in _KEPT else ""
                 if key not in columns:
@@ -74,8 +74,18 @@ def _samples(label: str, rows: list[Row]) -> Table:
     return samples_table(label, FORMAT, list(columns.items()))
 
 
+def _entries(cell: str) -> list[str]:
+    """Older series put all of a sample's characteristics in one cell, as in "age: 61; stage: II"."""
+    for separator in ";,":
+        parts = [part for part in re.split(rf"{separator}(?![^(]*\))", cell[:5000]) if part.strip()]
+        if len(parts) > 1 and all(re.match(r"\s*[^\W\d].*[:=]", part) for part in parts):
+            return parts
+    return [cell] if cell.strip() else []
+
+
 def _split(cell: str) -> tuple[str, str]:
     """The key and the value. A colon within brackets, as in "death (1: yes): 1", belongs to the key."""
-    colons = [k for k, character in enumerate(cell[:300]) if character == ":"]
-    outside = [k for k in colons if cell.count("(", 0, k) <= cell.count(")", 0, k)] or colons
+    mark = ":" if ":" in cell else "="
+    marks = [k for k, character in enumerate(cell[:300]) if character == mark]
+    outside = [k for k in marks if cell.count("(", 0, k) <= cell.count(")", 0, k)] or marks
     return (tidy(cell[: outside[0]]), cell[outside[0] + 1 :]) if outside else ("characteristics", cell)

@@ -3,15 +3,12 @@
 import re
 from dataclasses import replace
 
-import numpy as np
-import polars as pl
-
 from outlive_workers.errors import InputError
 from outlive_workers.readers.cells import plain_name, tidy
 from outlive_workers.readers.records import Records
 from outlive_workers.readers.table import Table
-from outlive_workers.result import info, warning
-from outlive_workers.wording import counted, listed
+from outlive_workers.result import info
+from outlive_workers.wording import counted
 
 _FIXED_CHOICES = {"yesno": "0, No | 1, Yes", "truefalse": "0, False | 1, True"}
 
@@ -55,22 +52,6 @@ def one_row_per_record(records: Records) -> Records:
                 rows = counted(int(repeats.sum()), "row")
                 records = records.noting(info(f"{rows} of repeated forms in {records.label} were left out."))
     event = "redcap_event_name" if "redcap_event_name" in records.fields else "Event Name"
-    return _merged_events(records, event) if list(records.fields)[1:2] == [event] else records
-
-
-def _merged_events(records: Records, event: str) -> Records:
-    """A longitudinal project has a row per event. What a patient has one value of is kept."""
-    record, *names = (name for name in records.fields if name != event)
-    frame = pl.DataFrame([records.fields[name].cells.alias(str(k)) for k, name in enumerate(names)])
-    groups = frame.with_columns(record=records.fields[record].cells).group_by("record", maintain_order=True)
-    distinct = groups.agg(pl.all().drop_nulls().n_unique()).max()
-    values = groups.agg(pl.all().drop_nulls().first())
-    varying = [name for k, name in enumerate(names) if distinct[str(k)][0] > 1]
-    merged = records.take(np.flatnonzero(records.fields[record].cells.is_first_distinct()))
-    merged = merged.with_fields(
-        *(replace(merged.fields[n], cells=values[str(k)]) for k, n in enumerate(names))
-    )
-    notes = [info(f"The {len(records):,} event rows of {records.label} became one row per record.")]
-    if varying:
-        notes.append(warning(f"Left out, as they change from one event to the next: {listed(varying, 20)}."))
-    return merged.without([event, *varying]).noting(*notes)
+    record, *others = records.fields
+    # A longitudinal project has a row per event.
+    return records.without([event]).merged(record) if others[:1] == [event] else records

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from outlive_workers.errors import InputError
-from outlive_workers.readers.cells import NO_NUMBER, is_number, tidy
+from outlive_workers.readers.cells import NO_NUMBER, is_number, is_words, tidy
 from outlive_workers.readers.layout import data_rows
 from outlive_workers.readers.table import Row, Table, samples_table
 from outlive_workers.readers.text import Text
@@ -43,9 +43,9 @@ def is_covariates(text: Text) -> bool:
     """It has a line of names, or no header: its first row holds measurements like the others."""
     if text.separator != "\t":
         return False
-    if any(cells[0].strip() in _NAME_MARKS for _, cells in islice(text.rows("\t"), 20) if len(cells) > 1):
-        return True
     corner, *values = next(_data(text), (0, [""]))[1]
+    if any(cells[0].strip() in _NAME_MARKS for _, cells in islice(text.rows("\t"), 20) if len(cells) > 1):
+        return 2 * sum(map(is_words, values)) < len(values)
     if not corner or corner.lower() in _CORNERS:
         return False
     commented = any(line.startswith("#") and line.count("\t") >= len(values) for line in text.first_lines)

@@ -11,8 +11,8 @@ from outlive_workers.readers.records import Field, quoted
 from outlive_workers.readers.status import Code, describe_codes, status_codes
 from outlive_workers.wording import counted, listed
 
-_YES = {"yes", "y", "ja", "j", "oui", "si", "true", "wahr"}
-_NO = {"no", "n", "nein", "non", "false", "falsch"}
+_YES = {"yes", "y", "ja", "j", "oui", "si", "sí", "sì", "sim", "true", "t", "wahr", "vrai", "checked", "是"}
+_NO = {"no", "n", "nein", "non", "nee", "não", "nao", "false", "f", "falsch", "faux", "unchecked", "否"}
 _NO_EVENT = {"not", "free", "diseasefree", "none", "ned", "awd", "lost", "remission", "without"} | _NO
 
 
@@ -25,14 +25,14 @@ class Coding(TypedDict, total=False):
 def says_event(text: str) -> bool | None:
     """Whether a word such as "Alive" or "1:DECEASED" is the event, whatever its column is called."""
     found = set(words(text))
-    if prefix := re.match(r"([01]):\D", text):
-        return prefix[1] == "1"
     if found <= _YES | _NO:
         return None
     if found & (vocabulary.LIVING | vocabulary.CENSORING):
         return None if "not" in found else False
     if found & vocabulary.DEATH and words(text)[0] not in _NO_EVENT:
         return True
+    if prefix := re.match(r"([01]):\D", text):  # as cBioPortal writes them
+        return prefix[1] == "1"
     if found & _NO_EVENT:
         return False
     return True if found & (vocabulary.RELAPSE | {"event"}) else None
@@ -48,15 +48,20 @@ def _legend(field: Field) -> dict[float | str, str]:
     text = f"{field.name}; {field.description}"
     pairs = re.findall(r"(\d+)\s*[=:]\s*([^\W\d][^\d,;/()\]=]*)", text)
     pairs = pairs or [(code, word) for word, code in re.findall(r"([^\W\d]+)\s*=\s*(\d+)", text)]
+    unmarked = re.findall(r"(?<![^\W_])(\d)[\s_.-]*([^\W\d_]+)", text)  # "0 dead, 1 alive"
+    pairs = pairs or (unmarked if len(unmarked) > 1 else [])
     return {code_key(code): word.strip() for code, word in pairs}
 
 
 def guess_coding(field: Field, interview: Interview, *, required: bool) -> Coding | None:
     """None while the user has not said, and no reading is likelier than another."""
     codes = [code for code in status_codes(field) if not code.unknown]
+    if len(codes) == 1 and field.cells.has_nulls() and _marks_event(codes[0].text, field.name):
+        return _ask_about_empty_cells(field, codes[0], interview)
     legend, name = _legend(field), vocabulary.read_name(field.name)
     texts = [legend.get(code_key(code.text), code.text) for code in codes]
-    inverted = name.has(vocabulary.CENSORING | vocabulary.LIVING)
+    denies = re.search(r"^(no|not|without) |free$", " ".join(words(field.name))) is not None
+    inverted = denies or name.has(vocabulary.CENSORING | vocabulary.LIVING)
     vague = not name.has(vocabulary.STATUS | vocabulary.DEATH | vocabulary.ENDPOINTS)
     stated, flags = list(map(says_event, texts)), list(map(_says_yes, texts))
 
@@ -98,6 +103,22 @@ def guess_coding(field: Field, interview: Interview, *, required: bool) -> Codin
         first_is_likeliest=likeliest is not None,
         required=required and likeliest is None,
     )
+
+
+def _marks_event(code: str, name: str) -> bool:
+    inverted = vocabulary.read_name(name).has(vocabulary.CENSORING | vocabulary.LIVING)
+    return bool(says_event(code) or (not inverted and (_says_yes(code) or code.lower() in ("x", "+", "†"))))
+
+
+def _ask_about_empty_cells(field: Field, event: Code, interview: Interview) -> Coding | None:
+    """People often mark only those who had the event."""
+    empty = counted(field.cells.null_count(), "row")
+    text = f'"{field.name}" has only the code {describe_codes([event])}, and is empty in {empty}.'
+    choices = {
+        "They are censored": Coding(event_values=[event.text], censored_values=[""]),
+        "Their status is not known": Coding(event_values=[event.text]),
+    }
+    return interview.ask(f"event:{field.name}", f"{text} What of those?", choices, first_is_likeliest=True)
 
 
 def _choices(codes: list[Code], likeliest: list[Code] | None, stated: list[bool | None]) -> dict[str, Coding]:

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from outlive_workers.cohort.cohort import TimeUnit
 from outlive_workers.readers.guess import vocabulary
 from outlive_workers.readers.guess.codes import Coding, guess_coding, says_event
 from outlive_workers.readers.guess.interview import Interview
 from outlive_workers.readers.guess.vocabulary import Name, read_name
+from outlive_workers.readers.names import is_clinical
 from outlive_workers.readers.records import Field
 from outlive_workers.readers.request import EndpointRequest
 from outlive_workers.readers.status import status_codes
@@ -59,7 +61,8 @@ class _Column:
     def tells_death(self) -> bool:
         stated = [says_event(code) for code in self.codes]
         living = any(read_name(code).has(vocabulary.LIVING) for code in self.codes)
-        return living and True in stated
+        # A legend beside the table says the same, in a few cells.
+        return living and True in stated and 2 * self.field.cells.null_count() < len(self.field.cells)
 
     @property
     def is_event_time(self) -> bool:
@@ -88,7 +91,29 @@ def _fitting(status: _Column, moments: list[_Column], paired: bool) -> list[_Col
     else:
         found = []
     # First a time that everyone has, then a time of death, and last the last contact, which completes it.
-    return sorted(found, key=lambda m: (m.name.has(vocabulary.LAST), m.is_event_time, not m.name.subject))
+    return sorted(
+        found,
+        key=lambda m: (
+            m.name.has(vocabulary.LAST),
+            m.is_event_time,
+            not m.name.subject,
+            not m.name.has(vocabulary.SURVIVAL),
+        ),
+    )
+
+
+def _evident_pair(times: list[_Column], statuses: list[_Column]) -> tuple[_Column, _Column] | None:
+    """Where the name gives away the time or the status, and only one column could be the other."""
+    times = [c for c in times if not c.is_date and not c.few_codes]
+    statuses = [c for c in statuses if set(c.field.counts) == {"0", "1"}]
+    named_times = [c for c in times if c.is_time]
+    named_statuses = [c for c in statuses if c.is_status and c.name.subject in _GENERAL]
+    times = named_times or [c for c in times if not is_clinical(c.field.name)]
+    statuses = named_statuses or [c for c in statuses if not is_clinical(c.field.name)]
+    surely = named_statuses or any(
+        c.name.subject in _GENERAL or c.name.has(vocabulary.ENDPOINTS | {"os"}) for c in named_times
+    )
+    return (times[0], statuses[0]) if surely and len(times) == len(statuses) == 1 else None
 
 
 class _Guesser:
@@ -148,10 +173,12 @@ class _Guesser:
         times = [c for c in self.columns if c.field.looks_numeric and c.field.distinct > 3] + self.dates
         statuses = [c for c in self.columns if c.few_codes and not c.is_date]
         if times and statuses:
-            times.sort(key=lambda c: not c.name.is_time)
-            statuses.sort(key=lambda c: not c.name.is_status)
-            when = self.interview.ask("time", "Which column holds the follow-up time?", _by_name(times))
-            status = self.interview.ask("status", "Which column says who had the event?", _by_name(statuses))
+            when, status = _evident_pair(times, statuses) or (None, None)
+            times.sort(key=lambda c: (c is not when, not c.name.is_time))
+            statuses.sort(key=lambda c: (c is not status, not c.name.is_status))
+            ask = partial(self.interview.ask, first_is_likeliest=when is not None)
+            when = ask("time", "Which column holds the follow-up time?", _by_name(times))
+            status = ask("status", "Which column says who had the event?", _by_name(statuses))
             if when and status:
                 self._add("os", when, status)
 

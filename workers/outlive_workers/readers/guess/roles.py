@@ -107,12 +107,18 @@ def _own_id(records: Records) -> str | None:
     fields = list(records.fields.values())
 
     def may_be_id(field: Field) -> bool:
-        repeats = "id" in names.words(field.name) and field.distinct > 10  # as (start, stop] rows do
+        repeats = field.distinct > 10  # as (start, stop] rows do
         flag = field.distinct <= 2 and field.looks_numeric  # such as "case"
         return not flag and (repeats or 2 * field.distinct > len(records))
 
     named = [f for f in fields if names.names_patients(f.name) and may_be_id(f)]
-    named.sort(key=lambda f: (f.cells.count() < 0.9 * len(records), names.names_samples(f.name)))
+    named.sort(
+        key=lambda f: (
+            f.cells.count() < 0.9 * len(records),
+            names.names_samples(f.name),
+            "submitter" not in names.words(f.name),  # the GDC's other id is for machines
+        )
+    )
     unique = [
         f
         for f in fields[:3]
@@ -138,6 +144,7 @@ def guess_roles(uploads: Uploads, files: dict[Table, TableFile], interview: Inte
     platform = next((table for table in others if matrix and _is_platform(table, matrix)), None)
     clinical = sorted((t for t in others if t is not platform), key=lambda t: -outcome_score(t.header))
     mains = [table for table in clinical if outcome_score(table.header) == 2] or clinical[:1]
+    mains.sort(key=_lists_events)
     main = _choose(interview, "clinical", "Which table holds the patients and their outcomes?", mains)
     if main is None and matrix is None:
         reasons = " ".join(note.text.removesuffix(" It is not used.") for note in interview.notes)
@@ -150,7 +157,7 @@ def guess_roles(uploads: Uploads, files: dict[Table, TableFile], interview: Inte
         matrix, (first, *_, last) = within.table, within.value_names
         expression = ExpressionFile(**dict(files[matrix]), first_gene=first, last_gene=last)
     request = CohortRequest.model_construct(
-        expression=expression, dictionary=dictionary and files[dictionary]
+        expression=expression, dictionary=files[dictionary] if dictionary else None
     )
     if main is None:
         return Roles(request)
@@ -160,7 +167,7 @@ def guess_roles(uploads: Uploads, files: dict[Table, TableFile], interview: Inte
 
     first_records = read(main)
     measured = measured_names(matrix) if within is None else []
-    further = {}
+    further: dict[Table, Records] = {}
     for table in clinical:
         try:
             further |= {table: read(table)} if table is not main else {}
@@ -178,6 +185,16 @@ def guess_roles(uploads: Uploads, files: dict[Table, TableFile], interview: Inte
         "expression": expression,
     }
     return Roles(request.model_copy(update=changes), used)
+
+
+def _lists_events(table: Table) -> bool:
+    """Whether its ids repeat, as in a timeline of visits or treatments."""
+    ids = [
+        cells
+        for name, cells in zip(table.header, table.head_columns, strict=True)
+        if names.names_patients(name)
+    ]
+    return bool(ids) and all(len(set(cells)) < 0.9 * len(cells) for cells in ids)
 
 
 def _matrix_rank(table: Table) -> tuple[bool, bool]:
