@@ -66,7 +66,7 @@ def test_the_first_page_and_the_remarks():
         "for sex 2."
     )
     remarks = {remark.key: remark.text for remark in result.figures["survival"].remarks}
-    assert remarks["hazard_ratio"] == "HR 0.59 (95% CI 0.42 to 0.82)"
+    assert remarks["hazard_ratio"] == "HR 0.59 (95% CI 0.42–0.82)"
     assert remarks["counts"] == "Events / patients\nsex 1: 112 / 138\nsex 2: 53 / 90"
     assert remarks["follow_up"] == "Median follow-up: 588 days"
     assert {"medians", "p_value", "odds_ratio"} < set(remarks)

@@ -365,3 +365,10 @@ def test_awkward_little_cohorts_give_a_result_or_a_sentence(seed):
                 read_model(saved.export())
             for figure in list(result.figures.values())[seed % 3 :: 3]:
                 render(figure, FigureStyle())
+
+
+@pytest.mark.parametrize(("age", "named"), [(9999, True), (99, False)])
+def test_a_wild_value_is_named(age, named):
+    lung = clinical_data("lung")
+    cohort = make_cohort(lung["time"], lung["status"] == 2, columns={"age": [age, *lung["age"][1:]]})
+    assert said(run(COX, cohort, terms=["age"], validation=None), "age reaches") == named

@@ -48,3 +48,10 @@ def test_without_censoring_the_incidence_is_a_binomial_share():
     found = incidence(Survival(np.arange(1.0, 6), cause == 1, None, cause == 2))
     assert found.values == pytest.approx([0.2, 0.2, 0.2, 0.4, 0.4])
     assert found.se == pytest.approx(np.sqrt(found.values * (1 - found.values) / 5))
+
+
+def test_grays_test_is_the_same_in_blocks_of_any_size(monkeypatch):
+    data = Survival(TIME, CAUSE == 1, None, CAUSE == 2), MGUS["id"].astype(int) % 4, (MGUS["age"] > 70) * 1
+    whole = gray_test(*data)
+    monkeypatch.setattr("outlive_workers.stats.competing_risks._BLOCK_CELLS", 12)
+    assert gray_test(*data) == pytest.approx(whole, rel=1e-10)

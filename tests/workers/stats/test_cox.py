@@ -171,3 +171,19 @@ def test_whole_days_are_counted_into_the_same_risk_sets_as_sorting_gives(large):
     for name in ("bounds", "first", "last", "at_risk"):
         np.testing.assert_array_equal(getattr(counted, name), getattr(by_sorting, name))
     np.testing.assert_array_equal(counted.last[counted.order], by_sorting.last[by_sorting.order])
+
+
+@pytest.mark.parametrize("wild", [-9999, -1e7])
+def test_a_wild_value_without_risk_leaves_the_fit_and_its_residuals_alone(wild):
+    """A code of -9999 dragged the mean so far that the others' risks were capped, and robust errors wrong."""
+    rng = np.random.default_rng(3)
+    x = rng.normal(size=(25, 2))
+    outcome = Survival(rng.exponential(np.exp(-x[:, 0])), np.arange(25) > 0)
+    x[0, 0] = wild
+    data, rest = CoxData(x, risk_sets(outcome)), CoxData(x[1:], risk_sets(outcome.take(outcome.event)))
+    found, expected = Hazards(data, data.fit()), Hazards(rest, rest.fit())
+    assert found.fit.estimable.all()
+    np.testing.assert_allclose(found.fit.coef, expected.fit.coef, rtol=1e-6)
+    np.testing.assert_allclose(found.robust_variance(None), expected.robust_variance(None), rtol=1e-6)
+    curves = [hazards.predict(x[1], hazards.fit.variance).values for hazards in (found, expected)]
+    np.testing.assert_allclose(*curves, rtol=1e-6)

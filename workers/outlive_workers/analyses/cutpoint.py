@@ -24,6 +24,7 @@ from outlive_workers.stats.cutpoint import (
     candidates,
     improved_bonferroni_p,
     lausen_schumacher_p,
+    limiting_maxima,
     permutation_p,
     shuffled_maxima,
 )
@@ -57,12 +58,7 @@ def run(params: CutpointParams, context: Context) -> Result:
     found = candidates(outcome, marker, params.min_share)
     if not len(found.cuts):
         return _no_cut(params, selection, marker)
-    size = max(1, SHUFFLED_AT_ONCE // len(marker))
-    batches = [
-        (derive_seed(params.seed, first), min(size, params.permutations - first))
-        for first in range(0, params.permutations, size)
-    ]
-    maxima = np.concatenate(context.map(shuffled_maxima, found, batches, "Permuting the patients"))
+    maxima = _null_maxima(params, found, context)
     cut, statistic = float(found.cuts[found.best]), float(found.statistics[found.best])
     p = permutation_p(found, maxima)
     # No permutation reached the observed statistic: the true p-value may be far smaller.
@@ -81,6 +77,7 @@ def run(params: CutpointParams, context: Context) -> Result:
         "lausen_1994": ("Improved Bonferroni bound", improved_bonferroni_p(found)),
         "uncorrected": ("Log-rank, uncorrected (too small)", log_rank(outcome, groups.codes).p),
     }
+    draws = "draws from the large-sample limit of permutations" if found.in_the_limit else "permutations"
     cut_text = labels[0].removeprefix("≤ ")
     finding = "separated survival" if p < SIGNIFICANT else "did not separate survival significantly"
     return Result(
@@ -161,7 +158,7 @@ def run(params: CutpointParams, context: Context) -> Result:
         ],
         methods=f"{selection.methods}The cut-point of {params.marker} maximised the standardised log-rank "
         f"statistic over the cuts that left at least {100 * params.min_share:.3g}% of the patients on "
-        f"either side. Its p-value was corrected for this search by {params.permutations:,} permutations "
+        f"either side. Its p-value was corrected for this search by {params.permutations:,} {draws} "
         f"(seed {params.seed}).",
         references=[
             "Lausen B, Schumacher M (1992). Maximally selected rank statistics. Biometrics 48:73-85.",
@@ -169,6 +166,17 @@ def run(params: CutpointParams, context: Context) -> Result:
             "Comput Stat Data Anal 43:121-137.",
         ],
     )
+
+
+def _null_maxima(params: CutpointParams, found: Candidates, context: Context) -> Floats:
+    if found.in_the_limit:
+        return limiting_maxima(found, params.permutations, params.seed)
+    size = max(1, SHUFFLED_AT_ONCE // len(found.scores))
+    batches = [
+        (derive_seed(params.seed, first), min(size, params.permutations - first))
+        for first in range(0, params.permutations, size)
+    ]
+    return np.concatenate(context.map(shuffled_maxima, found, batches, "Permuting the patients"))
 
 
 def _no_cut(params: CutpointParams, selection: Selection, marker: Floats) -> Result:

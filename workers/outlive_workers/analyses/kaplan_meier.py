@@ -8,7 +8,7 @@ from pydantic import Field
 from outlive_workers.analyses.base import Analysis
 from outlive_workers.analyses.context import Context
 from outlive_workers.analyses.curves import comparison, tables
-from outlive_workers.analyses.curves.comparison import SIGNIFICANT, TEST_NAMES, HazardRatios, ratio_text
+from outlive_workers.analyses.curves.comparison import SIGNIFICANT, TEST_NAMES, HazardRatios, ratio_label
 from outlive_workers.analyses.curves.groups import (
     GroupParams,
     Groups,
@@ -261,7 +261,7 @@ def _add_odds_ratio(groups: Groups, result: Result) -> Remark:
         "follow-up time and strata, and is not a hazard ratio.",
         section="Comparison",
     )
-    text = f"OR of an observed event {ratio_text(ratio)}"
+    text = f"OR of an observed event {ratio_label(ratio)}"
     return Remark(key="odds_ratio", label="Odds ratio", text=text, position=(0.03, 0.29))
 
 

@@ -12,7 +12,6 @@ from outlive_workers.analyses.inputs import EndpointParams
 from outlive_workers.analyses.modelling import figures, tables, verdict, words
 from outlive_workers.analyses.modelling.saving import plan_study, save_model
 from outlive_workers.analyses.modelling.training import (
-    MOST_TERMS,
     Horizon,
     describe_data,
     load_training,
@@ -20,6 +19,7 @@ from outlive_workers.analyses.modelling.training import (
 )
 from outlive_workers.analyses.selection import Selection
 from outlive_workers.arrays import Floats
+from outlive_workers.cohort.coding import MOST_TERMS
 from outlive_workers.errors import InputError
 from outlive_workers.figures.marks import Axis, Figure, Line, Mark, Panel, Points
 from outlive_workers.learners.base import Fit, Learner

@@ -7,9 +7,9 @@ from pydantic import Field
 
 from outlive_workers.analyses.base import Analysis
 from outlive_workers.analyses.context import Context
-from outlive_workers.analyses.curves.comparison import chi_square_columns
+from outlive_workers.analyses.curves.comparison import NOT_ESTIMABLE, chi_square_columns, ratio_text
 from outlive_workers.analyses.regression.estimates import Estimates, name_of_test, problem_notes
-from outlive_workers.analyses.regression.forest import contrast, ratio_text
+from outlive_workers.analyses.regression.forest import contrast
 from outlive_workers.analyses.regression.study import (
     RegressionParams,
     Study,
@@ -17,7 +17,6 @@ from outlive_workers.analyses.regression.study import (
     load_study,
     model_wording,
 )
-from outlive_workers.analyses.regression.tables import NOT_ESTIMABLE
 from outlive_workers.analyses.selection import Selection
 from outlive_workers.arrays import Floats, Ints
 from outlive_workers.cohort.column import Column

@@ -1,12 +1,15 @@
 """Turns clinical variables into the numeric columns of a model, the same way for new patients."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from itertools import accumulate, pairwise, product
 
 import numpy as np
 
 from outlive_workers.arrays import Floats, Plain
 from outlive_workers.cohort.column import Column, level_key
+
+MOST_TERMS = 200
 
 
 class Variable(Plain):
@@ -62,7 +65,7 @@ class Term(Plain):
     def encode(self, columns: Mapping[str, Column]) -> list[Floats]:
         parts = [variable.encode(columns[variable.name]) for variable in self.variables]
         return [
-            np.prod([part[k] for part, k in zip(parts, picks, strict=True)], axis=0)
+            reduce(np.multiply, [part[k] for part, k in zip(parts, picks, strict=True)])
             for picks in self._combinations()
         ]
 

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import ConfigDict, Field, model_validator
 
 from outlive_workers.arrays import Floats
-from outlive_workers.cohort.coding import Coding, Term, Variable
+from outlive_workers.cohort.coding import MOST_TERMS, Coding, Term, Variable
 from outlive_workers.cohort.column import Column
 from outlive_workers.errors import InputError
 from outlive_workers.learners.base import Fit, Learner
@@ -21,7 +21,6 @@ from outlive_workers.stats.cox.hazards import Hazards
 from outlive_workers.stats.cox.stepwise import Direction, Selection, stepwise
 from outlive_workers.wording import listed
 
-MOST_TERMS = 200
 # More strata than this are matched sets or small centres, whose own baselines would predict nothing.
 MOST_BASELINES = 50
 MOST_BASELINE_STEPS = 20_000
@@ -226,7 +225,7 @@ class Cox(Learner):
         with_curves = subdistribution or data.survival.competing is None
         model = cox_model(Hazards(prepared, fit), coding, stratum, with_curves)
         tuned = {"Terms kept": float(len(coding.terms))} if self.stepwise else {}
-        return Fit(model, np.empty(0, np.int64), tuned, unestimable(coding, [], fit.se))
+        return Fit(model, np.empty(0, np.int64), tuned, unestimable(coding, [], ~fit.estimable))
 
     def methods(self) -> str:
         model = "Fine-Gray" if self.competing == "subdistribution" else "Cox proportional hazards"

@@ -110,7 +110,7 @@ class Fcms(Learner):
             baseline=Baseline.efron(data.survival, scores),
         )
         coding = model.predictors.coding
-        notes = unestimable(coding, [f"cluster {name}" for name in work.chosen], cox.se)
+        notes = unestimable(coding, [f"cluster {name}" for name in work.chosen], ~cox.estimable)
         notes += [
             warning(
                 f"Over {MOST_GENES_OF_ONE_SIGN:,} genes with a {SIGNS[letter]} coefficient had "

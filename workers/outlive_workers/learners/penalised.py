@@ -15,7 +15,7 @@ from outlive_workers.figures.coefficient_plot import coefficient_plot
 from outlive_workers.figures.marks import Axis, Figure
 from outlive_workers.learners.base import Fit
 from outlive_workers.learners.data import Dataset, centre
-from outlive_workers.learners.findings import column_names, nothing_selected
+from outlive_workers.learners.findings import nothing_selected, unestimable
 from outlive_workers.learners.linear import Baseline, LinearModel
 from outlive_workers.learners.tuning import assign_folds, tuning_figure
 from outlive_workers.options import ADVANCED
@@ -24,7 +24,6 @@ from outlive_workers.stats.penalised.bounds import Bounds, new_bounds
 from outlive_workers.stats.penalised.loss import Loss, log_likelihoods, partial_likelihood
 from outlive_workers.stats.penalised.terms import Terms, converge_terms, fit_terms
 from outlive_workers.stats.risk_sets import risk_sets
-from outlive_workers.wording import listed
 
 CVPL_LABEL = "Cross-validated loss per patient"
 CVPL_CAPTION = "Minus the cross-validated partial log-likelihood; lower is better."
@@ -153,17 +152,7 @@ class Problem:
 
     def _notes(self, genes: int) -> list[Note]:
         coding = self.centred.all_predictors.coding
-        names = column_names(coding)
-        failed = [names[k] for k in np.flatnonzero(self.whole.terms.penalties)]
-        failed += [term.name for term in coding.terms if not term.levels()]
-        notes = []
-        if failed:
-            text = (
-                f"{listed(failed, 20)} could not be estimated. A term that is constant, or that repeats "
-                "others, adds nothing to the score; an infinite effect, as of a level without events, is "
-                "held finite by a weak penalty. Merge rare levels, or leave the term out."
-            )
-            notes.append(warning(text))
+        notes = unestimable(coding, [], self.whole.terms.penalties > 0)
         if not genes:
             notes.append(nothing_selected("No gene was selected.", coding))
         return notes

@@ -49,7 +49,9 @@ class Superpc(SuperpcSettings, Learner):
         clinical = components.fit.coef[: centred.clinical.shape[1]]
         fit = linear_fit(centred, whole, components.genes, components.loadings @ components.coef, clinical)
         coding, count = fit.model.predictors.coding, len(components.coef)
-        notes += unestimable(coding, [f"component {k + 1}" for k in range(count)], components.fit.se)
+        notes += unestimable(
+            coding, [f"component {k + 1}" for k in range(count)], np.isnan(components.fit.se)
+        )
         if not count:
             notes.append(nothing_selected(why_too_few(whole.scores, threshold), coding))
         tuned = {"Threshold": threshold} if self.threshold is None else {}

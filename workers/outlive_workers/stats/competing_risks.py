@@ -1,6 +1,7 @@
 """Aalen and Johansen's cumulative incidence, and Gray's test. `event` is the cause of interest."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from outlive_workers.stats.kaplan_meier import (
 )
 from outlive_workers.stats.outcomes import Survival
 from outlive_workers.stats.risk_sets import risk_sets
+
+_BLOCK_CELLS = 30_000  # groups x times
 
 
 @dataclass(frozen=True)
@@ -51,22 +54,21 @@ def cumulative_incidence(all_causes: Curve, cause: Bools) -> Incidence:
 
 def gray_test(outcome: Survival, groups: Ints, strata: Ints | None = None) -> ChiSquare:
     """As cmprsk's `cuminc` with rho = 0. Everyone must be followed from time 0."""
-    ended = any_cause(outcome)
-    sets = risk_sets(ended, strata)
-    slots, k = np.flatnonzero(sets.events), int(groups.max()) + 1
-    at_risk, of_cause, of_any = np.empty((3, k, len(slots)))
-    for g in range(k):
-        member = (groups == g).astype(np.float64)
-        at_risk[g] = sets.sum_at_risk(member)[slots]
-        of_cause[g] = sets.sum_ending(member * outcome.event)[slots]
-        of_any[g] = sets.sum_ending(member * ended.event)[slots]
+    sets, k = risk_sets(any_cause(outcome), strata), int(groups.max()) + 1
+    slots = sets.last[sets.order]
+    # Each row's group among the censored, those with this cause, or those with another.
+    cells = (groups + k * np.where(outcome.event, 1, 2 * sets.event))[sets.order]
+    step = max(_BLOCK_CELLS // k, 1)
     score, variance = np.zeros(k), np.zeros((k, k))
-    of_others = of_any - of_cause
-    edges = np.unique(np.searchsorted(slots, sets.bounds))
-    for stratum in map(slice, edges[:-1], edges[1:]):
-        u, v = _gray_stratum(at_risk[:, stratum], of_cause[:, stratum], of_others[:, stratum])
-        score += u
-        variance += v
+    for first, end in pairwise(np.unique(sets.bounds).tolist()):
+        gray = _Gray(np.bincount(cells[slice(*np.searchsorted(slots, [first, end]))] % k, minlength=k))
+        for low in range(first, end, step):
+            width = min(step, end - low)
+            rows = slice(*np.searchsorted(slots, [low, low + width]))
+            counts = np.bincount(cells[rows] * width + slots[rows] - low, minlength=3 * k * width)
+            gray.add(counts.reshape(3, k, width).astype(np.float64))
+        score += gray.score
+        variance += gray.variance()
     # The scores sum to 0, so the last one says nothing new.
     return score_test(score[:-1], variance[:-1, :-1])
 
@@ -75,32 +77,60 @@ def _tie_factor(tied: Floats, among: Floats) -> Floats:
     return 1 - ratio(np.maximum(tied - 1, 0), among - 1)
 
 
-def _gray_stratum(n: Floats, cause: Floats, other: Floats) -> tuple[Floats, Floats]:
-    """The arrays are groups x event times."""
-    after = np.cumprod(1 - ratio(cause + other, n), axis=1)
-    before = np.column_stack([np.ones(len(n)), after[:, :-1]])
-    steps = before * ratio(cause, n)
-    sizes = ratio(n, before)  # each group's size, were nobody censored
-    total, events = sizes.sum(axis=0), cause.sum(axis=0)
-    exposed = sizes * (1 - (np.cumsum(steps, axis=1) - steps))
-    score = (cause - events * exposed / exposed.sum(axis=0)).sum(axis=1)
-    pooled_steps = events / total
-    free = 1 - np.cumsum(pooled_steps)
-    pooled_hazard = np.divide(pooled_steps, free + pooled_steps, out=np.zeros(len(free)), where=events > 0)
-    variance = np.zeros((len(n), len(n)))
-    for g in range(len(n)):
-        contrast = -sizes * sizes[g] / total
-        contrast[g] += sizes[g]
-        so_far = np.cumsum(contrast * pooled_hazard, axis=1)
-        to_come = so_far[:, -1:] - so_far
-        odds = ratio(free, after[g])
-        own, competing = contrast + (1 - odds) * to_come, odds * to_come
-        variance += (
-            own * (_tie_factor(events, total * before[g]) * ratio(before[g] * pooled_steps, n[g])) @ own.T
+class _Gray:
+    """One stratum's sums, gathered over a block of times after another so that memory stays small.
+
+    The variance sums w v v' with v = b + q * (a group's drift at the end of time). That drift is not known
+    until then, so the sums of w b b', w q b and w q^2 are kept apart.
+    """
+
+    def __init__(self, sizes: Ints) -> None:
+        k = len(sizes)
+        self.at_risk, self.survival, self.incidence = sizes.astype(np.float64), np.ones(k), np.zeros(k)
+        self.pooled = 0.0
+        self.score, self.qq = np.zeros((2, k))
+        self.drift, self.bb, self.qb = np.zeros((3, k, k))
+
+    def add(self, counts: Floats) -> None:
+        """`counts` is (censored, this cause, other causes) x groups x times."""
+        leaving = counts.sum(axis=0)
+        n = self.at_risk[:, None] - np.cumsum(leaving, axis=1) + leaving
+        self.at_risk -= leaving.sum(axis=1)
+        if (with_event := counts[1:].any(axis=(0, 1))).any():
+            self._add_events(n[:, with_event], counts[1][:, with_event], counts[2][:, with_event])
+
+    def _add_events(self, n: Floats, cause: Floats, other: Floats) -> None:
+        after = self.survival[:, None] * np.cumprod(1 - ratio(cause + other, n), axis=1)
+        before = np.column_stack([self.survival, after[:, :-1]])
+        steps = before * ratio(cause, n)
+        incidence = self.incidence[:, None] + np.cumsum(steps, axis=1)
+        sizes = ratio(n, before)  # each group's size, were nobody censored
+        total, events = sizes.sum(axis=0), cause.sum(axis=0)
+        exposed = sizes * (1 - incidence + steps)
+        self.score += (cause - events * exposed / exposed.sum(axis=0)).sum(axis=1)
+        pooled_steps = events / total
+        free = 1 - self.pooled - np.cumsum(pooled_steps)
+        pooled_hazard = np.divide(
+            pooled_steps, free + pooled_steps, out=np.zeros(len(free)), where=events > 0
         )
-        variance += (
-            competing
-            * (_tie_factor(other[g], n[g]) * ratio(before[g] ** 2 * other[g], n[g] ** 2))
-            @ competing.T
-        )
-    return score, variance
+        self.survival, self.incidence, self.pooled = after[:, -1], incidence[:, -1], 1 - free[-1]
+        own = _tie_factor(events, total * before) * ratio(before * pooled_steps, n)
+        competing = _tie_factor(other, n) * ratio(before**2 * other, n**2)
+        odds = ratio(free, after)
+        for g in range(len(n)):
+            contrast = sizes * (-sizes[g] / total)
+            contrast[g] += sizes[g]
+            drift = self.drift[g][:, None] + np.cumsum(contrast * pooled_hazard, axis=1)
+            self.drift[g] = drift[:, -1]
+            self._record(g, own[g], 1 - odds[g], contrast - (1 - odds[g]) * drift)
+            at = np.flatnonzero(other[g])
+            self._record(g, competing[g, at], odds[g, at], -odds[g, at] * drift[:, at])
+
+    def _record(self, g: int, w: Floats, q: Floats, b: Floats) -> None:
+        self.bb += (b * w) @ b.T
+        self.qb[g] += b @ (w * q)
+        self.qq[g] += w @ q**2
+
+    def variance(self) -> Floats:
+        cross = self.qb.T @ self.drift
+        return np.asarray(self.bb + cross + cross.T + (self.drift.T * self.qq) @ self.drift)

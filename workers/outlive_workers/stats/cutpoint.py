@@ -12,6 +12,10 @@ from outlive_workers.stats.risk_sets import risk_sets
 
 # Statistics this close are equal but for rounding.
 SLACK = 1e-9
+_MOST_SHUFFLED = 20_000  # rows
+_LIMIT_CUTS = 1000
+# How far a random walk's maximum falls short of Brownian motion's, in standard deviations of a step.
+_SIEGMUND = 0.5826
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,13 @@ class Candidates:
     @property
     def best(self) -> int:
         return int((self.statistics >= self.statistics.max() - SLACK).argmax())
+
+    @property
+    def in_the_limit(self) -> bool:
+        """Whether the rows are many, and so many of them matter on each side that their sums are normal."""
+        n, squares = len(self.scores), self.scores**2
+        smallest_side = min(self.low_sizes[0], n - self.low_sizes[-1]) / n
+        return bool(n > _MOST_SHUFFLED and smallest_side * squares.sum() ** 2 > 100 * (squares @ squares))
 
 
 def candidates(outcome: Survival, marker: Floats, min_share: float) -> Candidates:
@@ -50,6 +61,23 @@ def shuffled_maxima(found: Candidates, batch: tuple[int, int]) -> Floats:
     np.random.default_rng(seed).permuted(shuffled, axis=1, out=shuffled)
     sums = np.cumsum(shuffled, axis=1, out=shuffled)[:, found.low_sizes - 1]
     maxima: Floats = (np.abs(sums) * found.scales).max(axis=1)
+    return maxima
+
+
+def limiting_maxima(found: Candidates, count: int, seed: int) -> Floats:
+    """Draws from the limit of `shuffled_maxima` (Lausen and Schumacher 1992), at a cost free of the rows.
+
+    In half the log odds of the low group, the statistic is an Ornstein-Uhlenbeck process. It is drawn at
+    some of the cuts, and Siegmund's correction allows for those between them.
+    """
+    clock = np.log(found.low_sizes / (len(found.scores) - found.low_sizes)) / 2
+    drawn = np.unique(np.searchsorted(clock, np.linspace(clock[0], clock[-1], _LIMIT_CUTS)))
+    rng = np.random.default_rng(seed)
+    statistic = rng.standard_normal(count)
+    maxima = np.abs(statistic)
+    for gap, cuts in zip(np.diff(clock[drawn]), np.diff(drawn), strict=True):
+        statistic = np.exp(-gap) * statistic + np.sqrt(-np.expm1(-2 * gap)) * rng.standard_normal(count)
+        maxima = np.maximum(maxima, np.abs(statistic) + _SIEGMUND * np.sqrt(2 * gap) * (1 - cuts**-0.5))
     return maxima
 
 

@@ -7,6 +7,7 @@ from scipy.sparse.csgraph import connected_components
 
 from outlive_workers.analyses.curves.groups import Groups
 from outlive_workers.arrays import Floats
+from outlive_workers.figures.forest_plot import interval_text
 from outlive_workers.figures.marks import Remark
 from outlive_workers.result import Highlight, Note, Table, TableColumn, column, warning
 from outlive_workers.stats.chi_square import ChiSquare, upper_tail
@@ -28,19 +29,27 @@ TEST_NAMES: dict[Weighting, str] = {
     "gehan": "Gehan",
 }
 SIGNIFICANT = 0.05
+NOT_ESTIMABLE = "not estimable"
 
 
 def ratio_text(ratio: Interval) -> str:
-    if not np.isfinite(ratio.value):
-        return "not estimable"
-    return ratio.text(".2f" if 0.01 <= ratio.lower <= ratio.upper < 1000 else ".2g")
+    """For a column whose heading names the interval: "0.58 (0.42–0.81)"."""
+    return interval_text(ratio.value, ratio.lower, ratio.upper) or NOT_ESTIMABLE
+
+
+def ratio_label(ratio: Interval) -> str:
+    """To stand alone on a plot: "0.58 (95% CI 0.42–0.81)"."""
+    return ratio_text(ratio).replace("(", "(95% CI ")
+
+
+def ratio_phrase(ratio: Interval) -> str:
+    """For a sentence: "0.58, 95% CI 0.42–0.81"."""
+    return ratio_text(ratio).replace(" (", ", 95% CI ").removesuffix(")")
 
 
 def ratio_highlight(label: str, ratio: Interval, what: str) -> Highlight:
-    value, _, limits = ratio_text(ratio).partition(" (")
-    return Highlight(
-        label=label, value=value, detail="; ".join(filter(None, [what, limits.removesuffix(")")]))
-    )
+    value, _, limits = ratio_phrase(ratio).partition(", ")
+    return Highlight(label=label, value=value, detail="; ".join(filter(None, [what, limits])))
 
 
 def chi_square_columns(
@@ -128,7 +137,7 @@ class HazardRatios:
             title=f"Hazard ratios against {groups.names[0]}",
             columns=[
                 column("group", listed(groups.variables), groups.labels[1:], "text"),
-                *interval_columns("hr", "Hazard ratio", self.ratios, "not estimable"),
+                *interval_columns("hr", "Hazard ratio", self.ratios, NOT_ESTIMABLE),
                 column("p", "p", self.p, "p"),
             ],
             caption=f"From a Cox model{groups.within}, which assumes that each ratio is constant over time.",
@@ -140,7 +149,7 @@ class HazardRatios:
         return ratio_highlight("Hazard ratio", self.ratios[0], f"{other} against {reference}")
 
     def remark(self) -> Remark:
-        names, texts = self.groups.names, [ratio_text(ratio) for ratio in self.ratios]
+        names, texts = self.groups.names, [ratio_label(ratio) for ratio in self.ratios]
         lines = [f"{name}: {text}" for name, text in zip(names[1:], texts, strict=True)]
         text = f"HR {texts[0]}" if len(texts) == 1 else "\n".join([f"HR against {names[0]}", *lines])
         return Remark(key="hazard_ratio", label="Hazard ratio", text=text, position=(0.03, 0.22))

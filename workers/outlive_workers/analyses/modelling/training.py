@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field
 from outlive_workers.analyses.context import Context
 from outlive_workers.analyses.inputs import EndpointParams, select_from
 from outlive_workers.analyses.selection import Selection
+from outlive_workers.cohort.coding import MOST_TERMS
 from outlive_workers.cohort.steps.suggest import suggest_steps
 from outlive_workers.errors import InputError
 from outlive_workers.learners.base import Learner
@@ -22,7 +23,6 @@ from outlive_workers.validation.engine import Contender
 from outlive_workers.validation.folds import Validation
 from outlive_workers.wording import counted, listed
 
-MOST_TERMS = 200
 FEWEST_PATIENTS = 6
 
 _DEFAULTS = {Survival: "ridge", Numbers: "superpc", Classes: "svm"}

@@ -6,7 +6,7 @@ import numpy as np
 
 from outlive_workers.analyses.regression.study import Study
 from outlive_workers.arrays import Floats, Ints
-from outlive_workers.cohort.coding import Coding
+from outlive_workers.cohort.coding import Coding, Variable
 from outlive_workers.learners.findings import column_names
 from outlive_workers.result import Note, info, warning
 from outlive_workers.stats.chi_square import ChiSquare, upper_tail
@@ -15,9 +15,11 @@ from outlive_workers.stats.cox.hazards import Hazards
 from outlive_workers.stats.cox.inference import likelihood_ratio, wald
 from outlive_workers.stats.intervals import Interval
 from outlive_workers.stats.kaplan_meier import Z
-from outlive_workers.wording import counted, listed
+from outlive_workers.wording import counted, listed, number
 
 EVENTS_PER_COEFFICIENT = 10
+# A value is wild if it lies this many times their range beyond the middle 80%.
+WILD = 25
 
 
 class Estimates:
@@ -122,6 +124,17 @@ def _why_aliased(estimates: Estimates, k: int, names: dict[int, str]) -> str:
     return f"given the other terms, it is constant{where} among those at risk of each event. Remove it"
 
 
+def _outlier_notes(values: Floats, variable: Variable) -> list[Note]:
+    low, high = np.quantile(values[:: 1 + len(values) // 5000], [0.1, 0.9])
+    wild = [v for v in variable.limits or () if max(low - v, v - high) > WILD * (high - low) > 0]
+    text = (
+        f"{variable.name} reaches {listed([number(value) for value in wild])}, while most of its values lie "
+        f"between {number(low)} and {number(high)}. So extreme a value can decide the hazard ratio, or keep "
+        "it from being estimated. If it is a code or a slip, correct it; otherwise take the logarithm."
+    )
+    return [warning(text)] if wild else []
+
+
 def coding_notes(study: Study, coding: Coding) -> list[Note]:
     """What a reader could misread in these terms."""
     notes, coded = [], []
@@ -137,6 +150,8 @@ def coding_notes(study: Study, coding: Coding) -> list[Note]:
                 'codes, list the variable under "Treat as categories".'
             )
         )
+    for variable in (term.variables[0] for term in coding.terms if len(term.variables) == 1):
+        notes += _outlier_notes(study.columns[variable.name].values, variable)
     if any(len(term.variables) > 1 for term in coding.terms):
         notes.append(
             info(

@@ -2,26 +2,16 @@
 
 import numpy as np
 
+from outlive_workers.analyses.curves.comparison import ratio_phrase, ratio_text
 from outlive_workers.analyses.regression.estimates import Estimates
-from outlive_workers.analyses.regression.tables import NOT_ESTIMABLE
 from outlive_workers.arrays import Floats
 from outlive_workers.cohort.coding import Coding, Variable
 from outlive_workers.cohort.column import Column
-from outlive_workers.figures.forest_plot import ForestRow, forest_plot, interval_text, p_text
+from outlive_workers.figures.forest_plot import ForestRow, forest_plot, p_text
 from outlive_workers.figures.marks import Figure
-from outlive_workers.stats.intervals import Interval
 from outlive_workers.wording import counted, listed, p_value
 
 MOST_ROWS = 100
-
-
-def ratio_text(ratio: Interval) -> str:
-    return interval_text(ratio.value, ratio.lower, ratio.upper) or NOT_ESTIMABLE
-
-
-def ratio_phrase(ratio: Interval) -> str:
-    """For a sentence: "0.58, 95% CI 0.42–0.81"."""
-    return ratio_text(ratio).replace(" (", ", 95% CI ").removesuffix(")")
 
 
 def _two_codes(source: Column, variable: Variable) -> tuple[str, str] | None:

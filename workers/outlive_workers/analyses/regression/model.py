@@ -40,7 +40,7 @@ class ModelParams(RegressionParams):
     terms: Terms = Field(
         min_length=1,
         title="Terms",
-        description="Clinical variables or genes, and their interactions.",
+        description="Clinical variables or genes.",
     )
     curves_by: VariableName | None = Field(
         None,

@@ -10,13 +10,12 @@ from pydantic import Field
 from outlive_workers.analyses.regression.estimates import Estimates
 from outlive_workers.analyses.regression.study import Study
 from outlive_workers.arrays import Floats
-from outlive_workers.cohort.coding import Coding
+from outlive_workers.cohort.coding import MOST_TERMS, Coding
 from outlive_workers.cohort.column import Column, level_key
 from outlive_workers.errors import InputError
 from outlive_workers.figures.marks import Axis, Figure, Mark, Panel
 from outlive_workers.figures.nomogram import Effect, nomogram
 from outlive_workers.figures.survival_curves import MOST_BANDS, step_marks
-from outlive_workers.learners.cox import MOST_TERMS
 from outlive_workers.options import Level, Options, VariableName
 from outlive_workers.result import Result, Table, column, info, warning
 from outlive_workers.stats.kaplan_meier import Z, step_values

@@ -13,10 +13,10 @@ from outlive_workers.analyses.context import Context
 from outlive_workers.analyses.inputs import EndpointParams, select
 from outlive_workers.analyses.selection import Selection
 from outlive_workers.arrays import Bools, Floats, Ints
-from outlive_workers.cohort.coding import Coding
+from outlive_workers.cohort.coding import MOST_TERMS, Coding
 from outlive_workers.cohort.column import Column
 from outlive_workers.errors import InputError
-from outlive_workers.learners.cox import MOST_TERMS, TIES_NAMES, TiesField
+from outlive_workers.learners.cox import TIES_NAMES, TiesField
 from outlive_workers.options import ADVANCED, ColumnName, VariableName
 from outlive_workers.result import Note, info, warning
 from outlive_workers.stats.cox.fine_gray import model_data

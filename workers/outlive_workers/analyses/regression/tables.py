@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from outlive_workers.analyses.curves.comparison import chi_square_columns
+from outlive_workers.analyses.curves.comparison import NOT_ESTIMABLE, chi_square_columns
 from outlive_workers.analyses.regression.estimates import Estimates
 from outlive_workers.analyses.regression.study import Study
 from outlive_workers.cohort.coding import Coding
@@ -15,7 +15,6 @@ from outlive_workers.stats.cox.stepwise import Selection
 from outlive_workers.stats.kaplan_meier import Z
 
 DETAILS = "Details"
-NOT_ESTIMABLE = "not estimable"
 # Terms x rows x columns squared: beyond it, refitting without each term takes more than some seconds.
 MOST_REFIT_WORK = 3e10
 

@@ -10,7 +10,7 @@ from outlive_workers.stats.cox.fit import CoxData, CoxFit
 from outlive_workers.stats.cox.sums import all_tie_sums, combine, sum_by_row, sum_by_time
 
 # On the linear predictor, so that the squares of a diverging fit stay finite.
-_CAP = 250
+_CAP = 300
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from outlive_workers.kernel import (
 from outlive_workers.stats.risk_sets import RiskSets
 
 BLOCK = 512  # rows whose columns stay in the cache together
+_JUDGED_ROWS = 40
 
 
 class Layout(NamedTuple):
@@ -137,9 +138,28 @@ def span(low: int, high: int) -> range:
     return range(np.uint64(low), np.uint64(high))
 
 
+@inner()
+def _centre(values: Floats, mean: float) -> float:
+    """The mean, unless a few wild values have dragged it far from all the others: then the middle of those.
+
+    The centre cancels from the likelihood, but one so far off would overflow every other row's risk.
+    """
+    stride = 1 + len(values) // _JUDGED_ROWS
+    for side in (-1.0, 1.0):
+        seen, count, near, far = 0, 0, np.inf, 0.0
+        for i in range(0, len(values), stride):
+            distance = side * (values[i] - mean)
+            seen += 1
+            if distance > 0:
+                count, near, far = count + 1, min(near, distance), max(far, distance)
+        if count >= 0.8 * seen and near > 3 * (far - near) > 0:
+            return mean + side * (near + far) / 2
+    return mean
+
+
 @kernel(reorder=True)
 def sort_and_centre(x: Matrix, order: IntVector, weights: Vector, out: OutMatrix, summary: OutMatrix) -> None:
-    """`out` is columns x positions. The rows of `summary` get each column's mean, its largest distance from
+    """`out` is columns x positions. The rows of `summary` get each column's centre, its largest distance from
     that, and its centred sum under `weights`, which go by position."""
     n, p = x.shape
     summary[:] = 0.0
@@ -154,7 +174,7 @@ def sort_and_centre(x: Matrix, order: IntVector, weights: Vector, out: OutMatrix
                 total += out[k, i]
             summary[0, k] += total
     for k in range(p):
-        mean, total = summary[0, k] / max(n, 1), 0.0
+        mean, total = _centre(out[k], summary[0, k] / max(n, 1)), 0.0
         # The bits of non-negative doubles sort as they do, and a maximum of integers vectorises.
         largest = 0
         for i in range(n):
