@@ -158,3 +158,14 @@ def test_a_large_cohort_gives_a_small_result_with_exact_numbers_at_risk():
     ticks = [0, 250, 365, 365.25, 2000]
     assert row.counts[np.searchsorted(row.times, ticks)].tolist() == [(time >= t).sum() for t in ticks]
     assert sum(row["events"] for row in result.tables["curve"].rows()) == result.summary["events"]
+
+
+def test_each_restricted_mean_is_compared_with_the_first_groups():
+    """Without censoring it is a plain mean, whose variance here is the spread squared over 2."""
+    cohort = make_cohort([9, 11, 8, 12, 7, 15], [1] * 6, columns={"arm": list("aabbcc")})
+    table = run(KAPLAN_MEIER, cohort, group="arm", restricted_mean_to=20).tables[
+        "restricted_mean_differences"
+    ]
+    found = {column.name: column.values for column in table.columns}
+    assert found["difference"] == pytest.approx([0, 1])
+    assert found["se"] == pytest.approx(np.sqrt([(1 + 4) / 2, (1 + 16) / 2]))

@@ -1,9 +1,9 @@
-"""In a large study, draws from the limit stand in for permutations."""
+"""The null distribution of the best cut: by permutation or, in a large study, from its limit."""
 
 import numpy as np
 import pytest
 
-from outlive_workers.stats.cutpoint import candidates, limiting_maxima, shuffled_maxima
+from outlive_workers.stats.cutpoint import candidates, limiting_maxima, permutation_p, shuffled_maxima
 from outlive_workers.stats.outcomes import Survival
 
 
@@ -20,6 +20,13 @@ def test_the_limit_agrees_with_permutations(distinct):
     # Three standard errors of the simulations.
     assert limit.mean() == pytest.approx(shuffled.mean(), abs=0.035)
     assert (limit > np.quantile(shuffled, 0.95)).mean() == pytest.approx(0.05, abs=0.012)
+
+
+def test_permutations_that_equal_the_observed_statistic_count():
+    """Of the 6 ways to halve four patients, 2 part the two deaths from the two survivors."""
+    outcome = Survival(np.array([1.0, 1, 2, 2]), np.array([True, True, False, False]))
+    found = candidates(outcome, np.array([0.0, 0, 1, 1]), 0.1)
+    assert permutation_p(found, shuffled_maxima(found, (1, 10_000))) == pytest.approx(1 / 3, abs=0.015)
 
 
 def test_small_studies_and_rare_events_are_permuted():
