@@ -7,7 +7,7 @@ from pydantic import Field
 from outlive_workers.analyses.base import Analysis
 from outlive_workers.analyses.context import Context
 from outlive_workers.analyses.inputs import EndpointParams
-from outlive_workers.analyses.modelling import applying, figures, tables, verdict, words
+from outlive_workers.analyses.modelling import applying, exclusions, figures, tables, verdict, words
 from outlive_workers.analyses.modelling.aliases import load_aliases
 from outlive_workers.analyses.modelling.saving import plan_study, save_model
 from outlive_workers.analyses.modelling.training import (
@@ -133,8 +133,8 @@ def _with_score(
 ) -> tuple[Selection, Dataset]:
     applied = applying.apply_model(saved, selection.source, params, load_aliases(params.aliases, context))
     remedy = "Leave the model out to judge its learner by cross-validation, or choose another cohort."
-    selection = applying.new_patients(
-        saved, applying.scorable(selection, applied.scored), applied.hashes, remedy
+    selection = exclusions.new_patients(
+        saved, exclusions.scorable(selection, applied.scored), applied.hashes, remedy
     )
     score = Column(_SCORE, applied.scored.scores[selection.rows])
     selection = replace(

@@ -8,7 +8,7 @@ from pydantic import Field
 from outlive_workers.analyses.base import Analysis
 from outlive_workers.analyses.context import Context
 from outlive_workers.analyses.inputs import OutcomeParams, select_from
-from outlive_workers.analyses.modelling import applying, endpoints
+from outlive_workers.analyses.modelling import applying, endpoints, exclusions
 from outlive_workers.analyses.modelling.aliases import load_aliases
 from outlive_workers.analyses.modelling.applying import Applied, Matching
 from outlive_workers.analyses.modelling.evaluation import Judging, Times, judge
@@ -110,13 +110,13 @@ def _named_apart(cohorts: list[Cohort]) -> list[Cohort]:
 
 
 def _select(saved: SavedModel, cohort: Cohort, applied: Applied, params: Params) -> Selection:
-    selection = applying.scorable(_with_outcome(saved, cohort, params), applied.scored)
+    selection = exclusions.scorable(_with_outcome(saved, cohort, params), applied.scored)
     if not params.keep_training_patients:
         remedy = (
             'Choose another cohort, or turn on "Keep the model\'s training patients" for optimistic figures.'
         )
-        return applying.new_patients(saved, selection, applied.hashes, remedy)
-    if seen := int(applying.training_rows(saved, selection, applied.hashes).sum()):
+        return exclusions.new_patients(saved, selection, applied.hashes, remedy)
+    if seen := int(exclusions.training_rows(saved, selection, applied.hashes).sum()):
         text = (
             f"{seen:,} of {len(selection):,} rows were in the training data, so these figures are optimistic."
         )

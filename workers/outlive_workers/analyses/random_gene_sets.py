@@ -8,7 +8,7 @@ from pydantic import Field
 from outlive_workers.analyses.base import Analysis
 from outlive_workers.analyses.context import Context
 from outlive_workers.analyses.inputs import OutcomeParams
-from outlive_workers.analyses.modelling import applying, verdict, words
+from outlive_workers.analyses.modelling import applying, exclusions, verdict, words
 from outlive_workers.analyses.modelling.aliases import AliasFile, load_aliases
 from outlive_workers.analyses.modelling.null import NullValidation, for_null, mean_c, null_parts, rank_p
 from outlive_workers.analyses.modelling.saving import plan_study
@@ -131,7 +131,7 @@ def _genes_of(
     remedy = (
         "Leave the model out, so that its learner chooses genes within each fold, or choose another cohort."
     )
-    selection = applying.new_patients(saved, replace(selection, source=source), hashes, remedy)
+    selection = exclusions.new_patients(saved, replace(selection, source=source), hashes, remedy)
     data = selection.dataset(data.terms)
     names = [saved.model.predictors.genes[j] for j in saved.selected.tolist()]
     positions = find_genes(names, data.gene_names, aliases).positions

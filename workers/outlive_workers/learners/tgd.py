@@ -1,6 +1,6 @@
 """Threshold gradient descent, after Gui and Li."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import ClassVar, Literal, Self
 
@@ -8,23 +8,20 @@ import numpy as np
 from pydantic import ConfigDict, Field, model_validator
 
 from outlive_workers.arrays import Floats
-from outlive_workers.figures.marks import Axis, Figure
 from outlive_workers.learners.base import Fit, Learner
 from outlive_workers.learners.data import Dataset
 from outlive_workers.learners.penalised import (
-    CVPL_CAPTION,
-    CVPL_LABEL,
     Part,
     Problem,
     StepCount,
     StepLimit,
     limit_note,
-    loss_figure,
     tuning_words,
 )
+from outlive_workers.learners.tgd_display import search_tables, steps_figure
 from outlive_workers.learners.tuning import InnerFolds
 from outlive_workers.options import ADVANCED
-from outlive_workers.result import Table, column, warning
+from outlive_workers.result import warning
 from outlive_workers.stats.penalised.stagewise import Descent, Rule
 
 DEFAULT_THRESHOLD = 0.9
@@ -152,52 +149,9 @@ class ThresholdGradientDescent(Learner):
         if (np.diff(descents[tau].logliks[0]) < -0.01).any():
             notes.append(warning("Some steps overshot and made the fit worse. Use a smaller step size."))
         weights = {t: problem.on_data_scale(descent.coefficients) for t, descent in descents.items()}
-        figures = {"tuning": self._figure(curves, steps[tau])} if explain and curves else {}
+        figures = {"tuning": steps_figure(curves, steps[tau], self.step_size)} if explain and curves else {}
         tuned = {"Threshold": tau, "Steps": steps[tau]}
         fit = problem.finish(weights[tau], tuned, notes, figures if explain else None)
         if explain and self.search_threshold:
-            return replace(fit, tables=_search_tables(problem, curves, steps, weights))
+            return replace(fit, tables=search_tables(problem, curves, steps, weights))
         return fit
-
-    def _figure(self, curves: Mapping[float, Floats], steps: int) -> Figure:
-        # The thresholds' best steps lie orders of magnitude apart, and a log axis has no step 0.
-        log = len(curves) > 1 and steps > 0
-        lines = {
-            f"Threshold {tau:g}": (
-                self.step_size * np.arange(log, len(curve), dtype=np.float64),
-                curve[int(log) :],
-            )
-            for tau, curve in curves.items()
-        }
-        axis = Axis(label="Steps × step size", log=log)
-        setting = "the threshold and the steps" if len(curves) > 1 else "the number of steps"
-        return loss_figure(setting, axis, lines, self.step_size * steps)
-
-
-def _search_tables(
-    problem: Problem,
-    curves: Mapping[float, Floats],
-    steps: Mapping[float, int],
-    weights: Mapping[float, Floats],
-) -> dict[str, Table]:
-    genes = {tau: problem.ranking(weights[tau]).tolist() for tau in curves}
-    pairs = [(tau, gene) for tau in reversed(SEARCHED) for gene in genes[tau]]
-    summary = [
-        column("threshold", "Threshold", curves),
-        column("steps", "Steps", steps.values(), "integer"),
-        column("cvpl", CVPL_LABEL, [curve[steps[tau]] for tau, curve in curves.items()]),
-        column("genes", "Genes", map(len, genes.values()), "integer"),
-    ]
-    details = [
-        column("threshold", "Threshold", [tau for tau, _ in pairs]),
-        column("gene", "Gene", [problem.data.gene_names[gene] for _, gene in pairs], "text"),
-        column("coef", "Coefficient", [weights[tau][gene] for tau, gene in pairs]),
-    ]
-    return {
-        "thresholds": Table(title="The thresholds compared", columns=summary, caption=CVPL_CAPTION),
-        "threshold_genes": Table(
-            title="Genes at each threshold",
-            columns=details,
-            caption="Coefficients are on the scale of the data.",
-        ),
-    }

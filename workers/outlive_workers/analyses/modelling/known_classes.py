@@ -7,7 +7,8 @@ import numpy as np
 
 from outlive_workers.analyses.inputs import OutcomeParams, select_from
 from outlive_workers.analyses.modelling import endpoints
-from outlive_workers.analyses.modelling.applying import Applied, training_rows
+from outlive_workers.analyses.modelling.applying import Applied
+from outlive_workers.analyses.modelling.exclusions import training_rows
 from outlive_workers.analyses.modelling.tables import confusion_table
 from outlive_workers.analyses.selection import Selection
 from outlive_workers.arrays import Bools, Floats

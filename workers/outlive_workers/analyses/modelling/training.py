@@ -93,8 +93,6 @@ def warn_if_unlogged(selection: Selection) -> Selection:
 def default_learner(data: Dataset) -> Learner:
     clinical = not data.gene_names and data.terms and isinstance(data.outcome, Survival)
     name = "cox" if clinical else _DEFAULTS[type(data.outcome)]
-    if name not in LEARNERS:
-        raise InputError("No learner is installed for this kind of outcome.")
     return LEARNERS[name].model_validate({})
 
 

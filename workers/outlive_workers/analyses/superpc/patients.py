@@ -7,7 +7,7 @@ import numpy as np
 
 from outlive_workers.analyses.context import Context
 from outlive_workers.analyses.inputs import select, select_from
-from outlive_workers.analyses.modelling.applying import without
+from outlive_workers.analyses.modelling.exclusions import without
 from outlive_workers.analyses.modelling.training import warn_if_unlogged
 from outlive_workers.analyses.selection import Selection
 from outlive_workers.analyses.superpc.params import MarkedByColumn, OtherCohort, Params
