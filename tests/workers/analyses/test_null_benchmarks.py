@@ -1,5 +1,7 @@
 """Added value, the permutation test and random gene sets."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -77,6 +79,17 @@ def test_a_prognostic_term_does_not_make_useless_genes_significant():
 
     assert p(0, []) == 0.05
     assert 0.3 < np.mean([p(seed, ["stage"]) for seed in range(10)]) < 0.75
+
+
+def test_shuffling_leaves_what_the_terms_explain_of_the_genes():
+    """These genes are multiples of stage. They have no residuals, so no shuffle may change them."""
+    cohort = staged(0)
+    echoes = np.outer(cohort.columns["stage"].values, np.arange(1.0, 11))
+    cohort = replace(cohort, expression=replace(cohort.expression, values=echoes))
+    result = run(
+        PERMUTATION_TEST, cohort, terms=["stage"], learner=BOOSTING, permutations=19, validation=THREE
+    )
+    assert values_of(result.tables["permutations"], "value") == pytest.approx([0] * 19)
 
 
 def test_a_learner_that_finds_nothing_has_p_1():

@@ -52,6 +52,37 @@ def test_c_is_the_mean_within_folds_as_scikit_survival_counts_it(cohort, result)
     assert values_of(scores, "fold", learner="ridge") == values_of(scores, "fold", learner="boosting")
 
 
+def test_out_of_fold_calibration_agrees_with_other_libraries(cohort):
+    from lifelines import CoxPHFitter, KaplanMeierFitter
+    from pandas import DataFrame
+    from sksurv.linear_model import CoxPHSurvivalAnalysis
+    from sksurv.util import Surv
+
+    time, event = cohort.endpoint().time, cohort.endpoint().status == 1
+    horizon = np.sort(time[event])[50]
+    params = {"learners": [{"name": "cox"}], "terms": ["g0", "age"], "horizon": horizon, "validation": FIVE}
+    result = run(SIGNATURE, cohort, **params)
+    fold, score = (np.array(values_of(result.tables["scores"], name)) for name in ("fold", "score"))
+    x, risk = np.column_stack([cohort.variable(name).values for name in ("g0", "age")]), np.empty(len(time))
+    for held in (fold == k for k in range(1, 6)):
+        fit = CoxPHSurvivalAnalysis().fit(x[~held], Surv.from_arrays(event[~held], time[~held]))
+        risk[held] = [1 - curve(horizon) for curve in fit.predict_survival_function(x[held])]
+    observed = 1 - KaplanMeierFitter().fit(time, event).predict(horizon)
+    assert result.summary["observed_over_expected"] == pytest.approx(observed / risk.mean())
+    rows = DataFrame({"time": time, "event": event, "score": score, "fold": fold})
+    slope = CoxPHFitter().fit(rows, "time", "event", strata="fold").params_["score"]
+    assert result.summary["calibration_slope"] == pytest.approx(slope, rel=1e-4)
+
+
+def test_a_paired_difference_is_the_first_less_the_second(result):
+    ridge, boosting = (values_of(result.tables["folds"], "c_index", learner=n) for n in ("ridge", "boosting"))
+    (row,) = (row for row in result.tables["differences"].rows() if row["metric"] == "c_index")
+    by_fold = np.subtract(ridge, boosting)
+    assert (row["a"], row["b"], row["difference"]) == ("ridge", "boosting", pytest.approx(by_fold.mean()))
+    half = 2.776445 * by_fold.std(ddof=1) * np.sqrt(1 / 5 + 1 / 4)
+    assert row["upper"] - row["difference"] == pytest.approx(half)
+
+
 def test_the_first_page_holds_the_answer_alone(cohort, result):
     def front(found):
         return [name for parts in (found.figures, found.tables) for name, p in parts.items() if not p.section]

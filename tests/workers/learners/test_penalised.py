@@ -133,6 +133,16 @@ def test_ridge_lists_50_genes_and_can_refit_the_top_ones():
     assert_allclose(short.model.weights, alone.model.weights, atol=1e-8)
 
 
+def test_the_top_genes_of_noise_are_shrunk_away():
+    """Tuned on genes that all the rows had chosen, the penalty would be small and the scores far apart."""
+    spreads = []
+    for seed in range(5):
+        data = make_dataset(*simulate(100, 500, seed, effect=0))
+        model = Ridge(top_genes=10).fit(data, 0).model
+        spreads.append(model.scores(model.predictors.matrix_of(data)).std())
+    assert np.median(spreads) < 0.3
+
+
 @every_learner
 def test_finds_the_signal_and_leaves_the_terms_unpenalised(learner):
     data = with_terms(n=300, delayed=True)
