@@ -5,6 +5,8 @@ import io
 import tarfile
 
 import openpyxl
+import pandas as pd
+import pyreadstat
 import pytest
 
 from outlive_workers.errors import InputError
@@ -48,6 +50,9 @@ def assert_is_the_study(files):
         ("time", "status", ("1:Alive", "2:Dead")),
         ("time", "status (0 dead 1 alive)", (1, 0)),
         ("time", "event_free", (1, 0)),
+        ("time", "survival", ("yes", "no")),
+        ("time", "status", ("nicht verstorben", "verstorben")),
+        ("rfs_time", "rfs_status", ("Alive without relapse", "Alive with relapse")),
         ("time", "death", ("", 1)),
         ("time", "death", ("", "x")),
         ("Nachbeobachtung (Monate)", "verstorben", (0, 1)),
@@ -61,6 +66,25 @@ def assert_is_the_study(files):
 )
 def test_names_and_codes(time, status, codes):
     assert_is_the_study(text({"id": IDS, "age": AGES, time: TIME, status: coded(*codes)}))
+
+
+@pytest.mark.parametrize(
+    ("names", "labels", "codes"),
+    [(("time", "status"), ("Time", "1 if censored"), (1, 0)), (("V1", "V2"), ("Survival", "Death"), (0, 1))],
+)
+def test_a_variables_label_counts(names, labels, codes, tmp_path):
+    frame = pd.DataFrame(dict(zip(names, [TIME, coded(*codes)], strict=True)))
+    pyreadstat.write_sav(frame, path := tmp_path / "a.sav", column_labels=list(labels))
+    assert_is_the_study(path.read_bytes())
+
+
+def test_a_year_of_enrolment_is_no_delayed_entry():
+    assert assert_is_the_study(text(PLAIN | {"entry": range(2001, 2013)})).endpoint().start is None
+
+
+def test_a_date_of_death_that_stands_for_never():
+    deaths = [date if dead else "9999-12-31" for date, dead in zip(ENDED, EVENT, strict=True)]
+    assert_is_the_study(text({"id": IDS, "dx_date": BEGAN, "death_date": deaths, "last_contact": ENDED}))
 
 
 def test_a_clinical_flag_is_not_proposed_as_the_status():

@@ -7,10 +7,12 @@ import polars as pl
 
 _SPREADSHEET_ERRORS = "#n/a #na #nv #n/d #div/0! #value! #wert! #ref! #num! #zahl! #name? #null!"
 _TCGA_CODES = ("not available", "not applicable", "not evaluated", "unknown", "discrepancy", "pending")
+# What databases write where there is no date.
+_NO_DATES = ("0000-00-00", "00.00.0000", "00/00/0000", "9999-12-31", "31.12.9999", "12/31/9999", "31/12/9999")
 # In lower case. These are missing wherever they stand.
 MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "<na>", "nan", "nat", "null", "\\n", ".", "?", "--", "---", "'--", "–", "—"}
-    | set(_SPREADSHEET_ERRORS.split())
+    | {*_SPREADSHEET_ERRORS.split(), *_NO_DATES}
     | {f"[{code}]" for code in _TCGA_CODES}
 )
 # These say that a status, number or date is not known. Among other words they are categories.

@@ -6,14 +6,15 @@ from typing import TypedDict
 from outlive_workers.readers.columns import code_key
 from outlive_workers.readers.guess import vocabulary
 from outlive_workers.readers.guess.interview import Interview
-from outlive_workers.readers.names import words
+from outlive_workers.readers.names import word_set, words
 from outlive_workers.readers.records import Field, quoted
 from outlive_workers.readers.status import Code, describe_codes, status_codes
 from outlive_workers.wording import counted, listed
 
 _YES = {"yes", "y", "ja", "j", "oui", "si", "sí", "sì", "sim", "true", "t", "wahr", "vrai", "checked", "是"}
 _NO = {"no", "n", "nein", "non", "nee", "não", "nao", "false", "f", "falsch", "faux", "unchecked", "否"}
-_NO_EVENT = {"not", "free", "diseasefree", "none", "ned", "awd", "lost", "remission", "without"} | _NO
+_NEGATIONS = _NO | word_set("not none without nicht kein keine ohne pas sans sin sem senza geen niet")
+_NO_EVENT = _NEGATIONS | word_set("free diseasefree ned awd lost remission stable")
 
 
 class Coding(TypedDict, total=False):
@@ -22,12 +23,14 @@ class Coding(TypedDict, total=False):
     competing_values: list[str]
 
 
-def says_event(text: str) -> bool | None:
-    """Whether a word such as "Alive" or "1:DECEASED" is the event, whatever its column is called."""
+def says_event(text: str, relapse_counts: bool = False) -> bool | None:
+    """Whether a word such as "Alive" or "1:DECEASED" is the event. "Alive with relapse" may be one."""
     found = set(words(text))
     if found <= _YES | _NO:
         return None
     if found & (vocabulary.LIVING | vocabulary.CENSORING):
+        if relapse_counts and found & vocabulary.RELAPSE:
+            return not found & _NO_EVENT
         return None if "not" in found else False
     if found & vocabulary.DEATH and words(text)[0] not in _NO_EVENT:
         return True
@@ -56,19 +59,22 @@ def _legend(field: Field) -> dict[float | str, str]:
 def guess_coding(field: Field, interview: Interview, *, required: bool) -> Coding | None:
     """None while the user has not said, and no reading is likelier than another."""
     codes = [code for code in status_codes(field) if not code.unknown]
-    if len(codes) == 1 and field.cells.has_nulls() and _marks_event(codes[0].text, field.name):
+    if len(codes) == 1 and field.cells.has_nulls() and _marks_event(codes[0].text, field):
         return _ask_about_empty_cells(field, codes[0], interview)
     legend, name = _legend(field), vocabulary.read_name(field.name)
     texts = [legend.get(code_key(code.text), code.text) for code in codes]
-    denies = re.search(r"^(no|not|without) |free$", " ".join(words(field.name))) is not None
-    inverted = denies or name.has(vocabulary.CENSORING | vocabulary.LIVING)
+    inverted = _marks_survivors(field)
     vague = not name.has(vocabulary.STATUS | vocabulary.DEATH | vocabulary.ENDPOINTS)
-    stated, flags = list(map(says_event, texts)), list(map(_says_yes, texts))
+    relapse_counts = name.subject in vocabulary.ENDPOINTS - {"os", "dss", "css", "bcss"}
+    stated, flags = [says_event(text, relapse_counts) for text in texts], list(map(_says_yes, texts))
 
     likeliest: list[bool] | None = None
     sure = False
     # Unlike "censored", the short form marks the event as often as not.
-    two_faced = "cens" in name.words or (inverted and name.has(vocabulary.DEATH))
+    two_faced = "cens" in name.words or (
+        inverted and not (vocabulary.DEATH | {"event"}).isdisjoint(words(field.description))
+    )
+    two_faced |= inverted and name.has(vocabulary.DEATH)
     if None not in stated:
         likeliest, sure = list(map(bool, stated)), sum(map(bool, stated)) == 1
     elif len(codes) == 2 and True in stated and legend:
@@ -89,7 +95,7 @@ def guess_coding(field: Field, interview: Interview, *, required: bool) -> Codin
         rows = counted(sum(code.count for code in codes), "row")
         text += f" Read as usual, that is 0 events in {rows}. Is the coding right?"
     elif inverted and likeliest:
-        text += " Its name suggests that it marks the patients without the event. Which code is the event?"
+        text += " Its name or label suggests that it marks those without the event. Which is the event?"
     else:
         text += (
             " Which is the event?"
@@ -105,9 +111,20 @@ def guess_coding(field: Field, interview: Interview, *, required: bool) -> Codin
     )
 
 
-def _marks_event(code: str, name: str) -> bool:
-    inverted = vocabulary.read_name(name).has(vocabulary.CENSORING | vocabulary.LIVING)
-    return bool(says_event(code) or (not inverted and (_says_yes(code) or code.lower() in ("x", "+", "†"))))
+def _marks_survivors(field: Field) -> bool:
+    """Whether its name or label suggests that "yes" stands for no event."""
+    name = words(field.name)
+    if name and (name[0] in _NEGATIONS - {"n", "f"} or name[-1] == "free"):
+        return True
+    if name and vocabulary.SURVIVAL.issuperset(name) and not field.looks_numeric:
+        return True
+    said = vocabulary.read_name(field.name).words.union(words(re.sub(r"[(\[].*", "", field.description)))
+    return not said.isdisjoint(vocabulary.CENSORING | vocabulary.LIVING)
+
+
+def _marks_event(code: str, field: Field) -> bool:
+    ticked = _says_yes(code) or code.lower() in ("x", "+", "†")
+    return bool(says_event(code) or (ticked and not _marks_survivors(field)))
 
 
 def _ask_about_empty_cells(field: Field, event: Code, interview: Interview) -> Coding | None:

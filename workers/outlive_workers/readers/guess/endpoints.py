@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+import polars as pl
+
 from outlive_workers.cohort.cohort import TimeUnit
 from outlive_workers.readers.guess import vocabulary
 from outlive_workers.readers.guess.codes import Coding, guess_coding, says_event
@@ -33,6 +36,14 @@ class _Column:
     @property
     def codes(self) -> list[str]:
         return [code.text for code in status_codes(self.field) if not code.unknown]
+
+    @property
+    def typical(self) -> float:
+        """Roughly the median of a numeric column."""
+        numbers = (
+            pl.Series(self.field.sample).str.replace(",", ".").cast(pl.Float64, strict=False).drop_nulls()
+        )
+        return float(np.median(numbers.to_numpy())) if len(numbers) else 0.0
 
     @property
     def is_date(self) -> bool:
@@ -203,17 +214,20 @@ class _Guesser:
             text = "From which date is time counted?"
             columns["origin"] = self.interview.choose("origin", text, _by_name(self.origins))
         else:
-            columns["start"] = self._entry()
+            columns["start"] = self._entry(when)
             unit = when.name.unit or self._unit(when)
         named = {role: column.field.name for role, column in columns.items() if column}
         self.found[name] = EndpointRequest.model_validate({"name": name, "unit": unit, **named, **coding})
 
-    def _entry(self) -> _Column | None:
+    def _entry(self, when: _Column) -> _Column | None:
         if not self.entries:
             return None
         entry = self.entries[0]
         text = f'Is "{entry.field.name}" the time at which a row enters the risk set, as in delayed entry?'
-        return self.interview.ask("entry", text, {"Yes": entry, "No": None}, first_is_likeliest=True)
+        # A year of enrolment is no entry time.
+        fits = entry.typical <= when.typical
+        choices = {"Yes": entry, "No": None} if fits else {"No": None, "Yes": entry}
+        return self.interview.ask("entry", text, choices, first_is_likeliest=True)
 
     def _unit(self, when: _Column) -> TimeUnit | None:
         choices = {unit.capitalize(): unit for unit in vocabulary.UNITS}

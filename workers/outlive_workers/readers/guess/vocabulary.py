@@ -91,6 +91,8 @@ class Name:
 
 def read_name(name: str, description: str = "") -> Name:
     """What stands in brackets, such as a unit or the codes' meanings, does not name the subject."""
+    if description and re.fullmatch(r"(?i)(v|var|q|x)_?\d+", name):  # only the label says what it is
+        name = description
     found: list[str] = []
     for word in _SINCE.sub("", " ".join(words(re.sub(r"[(\[].*", "", name) or name))).split():
         compound = None if word in STATUS | TIME else _SUFFIX.fullmatch(word)

@@ -70,7 +70,7 @@ class Hazards:
 
     @property
     def linear_predictor(self) -> Floats:
-        """Centred on the columns' means."""
+        """Centred on the columns' means, which leave out wild values."""
         return self._unsorted(self._predictor)
 
     @cached_property
