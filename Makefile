@@ -10,7 +10,7 @@ run: install
 
 test: install
 	"$(UV)" run --no-sync sh scripts/install-test-tools.sh
-	"$(UV)" run --no-sync pytest $(ARGS)
+	"$(UV)" run --no-sync pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 check: install
 	"$(UV)" run --no-sync sh scripts/check.sh
