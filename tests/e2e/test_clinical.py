@@ -47,7 +47,7 @@ def test_bladder_from_a_file_to_a_styled_figure(user, owner):
     with page.expect_response(re.compile("/style$")):
         page.mouse.move(box["x"] + 8, box["y"] + 8)
         page.mouse.down()
-        page.mouse.move(box["x"] + 68, box["y"] + 48, steps=4)
+        page.mouse.move(box["x"] - 52, box["y"] + 48, steps=4)
         page.mouse.up()
     style = ok(owner.get(f"/tasks/{task}/outline"))["figures"]["survival"]["style"]
     assert style["black_and_white"]
@@ -56,7 +56,8 @@ def test_bladder_from_a_file_to_a_styled_figure(user, owner):
     page.reload()
     user.press(re.compile("^Options of"))
     user.sees("Months to recurrence", drawer.locator("figure"))
-    assert remark.bounding_box()["x"] == pytest.approx(box["x"] + 60, abs=3)
+    user.rest()
+    assert remark.bounding_box()["x"] == pytest.approx(box["x"] - 60, abs=3)
     name, content = user.download(re.compile("^Export"), "SVG")
     assert name.endswith(".svg")
     assert b"Months to recurrence" in content

@@ -108,7 +108,7 @@ def test_a_reset_link_ends_the_old_session_and_signing_in_returns_to_the_page(us
     user.at("Files")
 
 
-def test_every_analysis_has_a_whole_form_and_a_method_page(user, owner):
+def test_every_analysis_has_a_whole_form_and_help_shows_the_manual(user, owner):
     page = user.page
     analyses = [analysis for analysis in ok(owner.get("/analyses")) if analysis["question"]]
     user.press("Analyses")
@@ -123,11 +123,12 @@ def test_every_analysis_has_a_whole_form_and_a_method_page(user, owner):
         expect(page.locator(".mantine-JsonInput-root")).to_have_count(0)
         page.go_back()
 
-    user.press("Help")
-    user.at("Help")
-    user.inspect("help")
-    pages = page.locator("main a").evaluate_all("links => links.map((link) => link.pathname)")
-    assert {f"/help/methods/{analysis['method']}" for analysis in analyses} <= set(pages)
-    page.locator("main a[href='/help/methods/cox']").click()
+    user.start("Cox regression")
+    page.goto(user.find("link", "About the method").get_attribute("href"))
     user.at("Cox")
     user.inspect("method", dark_too=True)
+    user.press("Help")
+    user.field("Search the manual").fill("Schoenfeld")
+    user.sees("Cox", user.find("region", "Methods"))
+    user.sees("No page matches")
+    user.inspect("help")

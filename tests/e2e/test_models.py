@@ -2,8 +2,11 @@ import html
 import json
 import re
 
+import polars as pl
+import pytest
 from playwright.sync_api import expect
 
+from tests.support.client import ok
 from tests.support.paths import shared
 
 UNITS = {"gse1992": "months", "gse3143": "months", "vdv": "years"}
@@ -20,9 +23,18 @@ def test_a_signature_is_validated_in_two_other_cohorts_and_reported(user, owner)
     user.run()
     user.press(re.compile("^Model: "))
     user.inspect("gene-model")
+    model = user.page.url.rpartition("/")[2]
+    user.press("Calculator for one patient")
+    matrix = pl.read_csv(shared("data/breast/gse1992/expression.tsv.gz"), separator="\t")
+    user.paste("Expression values", matrix[:, :2].write_csv(separator="\t"))
+    user.press("Calculate")
+    patient = {"id": "first", "values": dict(matrix[:, :2].iter_rows())}
+    [scored] = ok(owner.post(f"/models/{model}/scores", json={"samples": [patient]}))["samples"]
+    assert float(user.number("Score").inner_text()) == pytest.approx(scored["score"], rel=0.005)
+    user.page.go_back()
     user.press("External validation")
     user.choose("Cohorts", "gse3143", "vdv")
-    user.choose("Values on another scale", "Map")
+    user.choose(re.compile("on another scale$"), "Map")
     finding = user.run()
     for name in ("gse3143", "vdv"):
         expect(user.page.get_by_role("row").filter(has_text=name).first).to_be_visible()

@@ -66,15 +66,11 @@ class Visitor:
 
     def press(self, name, within=None):
         """A button, link, tab or menu item. An open dialog hides the page behind it."""
-        within = within or self._front()
+        within = within or self.page.locator("[role=dialog], body:not(:has([role=dialog]))").last
         control = self.find("button", name, within)
         for role in ("link", "tab", "menuitem"):
             control = control.or_(self.find(role, name, self.page if role == "menuitem" else within))
         control.first.click()
-
-    def _front(self):
-        dialog = self.page.get_by_role("dialog")
-        return dialog.last if dialog.count() else self.page
 
     def field(self, label, within=None):
         return (
@@ -90,6 +86,11 @@ class Visitor:
             field.fill(option) if field.get_attribute("readonly") is None else field.click()
             self.find("option", re.compile(f"^{re.escape(option)}")).first.click()
         field.blur()
+
+    def paste(self, label, text):
+        self._context.grant_permissions(["clipboard-read", "clipboard-write"])
+        self.page.evaluate("text => navigator.clipboard.writeText(text)", text)
+        self.field(label).press("ControlOrMeta+V")
 
     def sees(self, text, within=None):
         expect((within or self.page).get_by_text(text).filter(visible=True).first).to_be_visible()
@@ -144,14 +145,18 @@ class Visitor:
         if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
             self.faults.append(f"{name} is wider than a tablet")
         page.set_viewport_size(LAPTOP)
+        self.rest()
 
-    def _photograph(self, name):
-        # Colours fade from one scheme to the other, and figures are redrawn a frame after a change.
+    def rest(self):
+        """Colours fade, drawers slide, and figures are redrawn a frame after a change."""
         self.page.evaluate("""async () => {
             for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame);
             const fades = document.getAnimations().filter((animation) => animation instanceof CSSTransition);
             await Promise.allSettled(fades.map((fade) => fade.finished));
         }""")
+
+    def _photograph(self, name):
+        self.rest()
         if SCREENSHOTS:
             self.page.evaluate("scrollTo(0, 0)")
             self.page.screenshot(path=Path(SCREENSHOTS, f"{name}.png"), full_page=True)

@@ -46,7 +46,9 @@ export function ResultView({ taskId: id, outline, lead, extras = {}, figures = {
             {outline.headline}
           </Text>
           <Highlights items={outline.highlights} />
-          {lead}
+          <Group gap="xs" className="unless-empty">
+            {lead}
+          </Group>
         </Stack>
       </Card>
       <Notes notes={outline.notes} />
