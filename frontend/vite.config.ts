@@ -7,8 +7,8 @@ export default defineConfig({
   build: {
     outDir: "../api/outlive_api/static",
     emptyOutDir: true,
-    // Plotly is one chunk of 1.4 MB, fetched with the first figure.
-    chunkSizeWarningLimit: 1600,
+    // Plotly and Swagger UI are one large chunk each, fetched only by the pages that use them.
+    chunkSizeWarningLimit: 2000,
     reportCompressedSize: false,
     // Fonts stay files, so that the content security policy need not allow them as data addresses.
     assetsInlineLimit: 0,

@@ -3,7 +3,7 @@ import { useDocumentTitle } from "@mantine/hooks";
 import { useParams } from "@tanstack/react-router";
 import { Search } from "lucide-react";
 import { useState } from "react";
-import { SideLink } from "@/ui/links";
+import { SideLink, TextLink } from "@/ui/links";
 import { Page, Panel } from "@/ui/Page";
 import { Markdown } from "./Markdown";
 import { CHAPTERS, type ManualPage, PAGES } from "./manual";
@@ -43,6 +43,13 @@ function Contents({ missing }: { missing: boolean }) {
           </Panel>
         ))}
       </SimpleGrid>
+      <Text size="sm">
+        Writing a program? Try every route in the{" "}
+        <TextLink to="/api-reference" underline="always">
+          API reference
+        </TextLink>
+        .
+      </Text>
     </Page>
   );
 }
