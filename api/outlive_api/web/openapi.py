@@ -35,7 +35,7 @@ TAGS = [
 def finished(document: Json) -> Json:
     document = _with_params_named(document)
     for name, schema in document["components"]["schemas"].items():
-        _name_classes(name, schema)
+        _suit_generators(name, schema)
     for path, operations in document["paths"].items():
         for operation in operations.values():
             _finish_operation(path, operation)
@@ -58,17 +58,30 @@ def _with_params_named(document: Json) -> Json:
     return renamed
 
 
-def _name_classes(name: str, schema: Json) -> None:
-    """Generators name a class after its title. Ours are labels for forms, so they move to `x-title`."""
-    for part in (schema, *schema.get("properties", {}).values()):
-        if "title" in part and _becomes_class(part):
-            part["x-title"] = part.pop("title")
+def _suit_generators(name: str, schema: Json) -> None:
+    """They name a class after its title, and cannot give an object as a default. Both go into `x-form`."""
+    _set_aside(schema, "title")
     schema["title"] = name
+    for field, part in schema.get("properties", {}).items():
+        if isinstance(part.get("default"), dict):
+            _set_aside(part, "default")
+        _name_after(field, part)
+
+
+def _name_after(field: str, schema: Json) -> None:
+    if _becomes_class(schema) or _becomes_class(schema.get("items", {})):
+        _set_aside(schema, "title")
+    if len(classes := list(filter(_becomes_class, schema.get("anyOf", ())))) == 1:
+        classes[0]["title"] = field  # or it would be "type 0" of the field
+
+
+def _set_aside(schema: Json, key: str) -> None:
+    if key in schema:
+        schema.setdefault("x-form", {})[key] = schema.pop(key)
 
 
 def _becomes_class(schema: Json) -> bool:
-    inner = [*schema.get("anyOf", ()), *filter(None, [schema.get("items")])]
-    return "enum" in schema or schema.get("type") == "object" or any(map(_becomes_class, inner))
+    return "enum" in schema or schema.get("type") == "object"
 
 
 def _finish_operation(path: str, operation: Json) -> None:
@@ -78,6 +91,7 @@ def _finish_operation(path: str, operation: Json) -> None:
         problem = {"schema": {"$ref": f"{_COMPONENT}ProblemDocument"}}
         operation["responses"][status]["content"] = {MEDIA_TYPE: problem}
     for parameter in operation.get("parameters", ()):
+        _name_after(parameter["name"], parameter["schema"])
         if owner := re.search(rf"(\w+)s/{{{parameter['name']}}}", path):
             parameter.setdefault("description", f"The {owner[1]}'s {parameter['name'].split('_')[-1]}.")
     if examples := EXAMPLES.get(operation["operationId"]):

@@ -9,10 +9,10 @@ type Definitions = Record<string, Schema>;
 async function fetchDefinitions(): Promise<Definitions> {
   const response = await fetch("/openapi.json");
   if (!response.ok) throw ApiError.from(response.status, await response.text());
-  // Where a generated client would take a label for the name of a class, the label is in "x-title".
-  const labelled = (_: string, node: Record<string, unknown> | null) =>
-    node?.["x-title"] ? { ...node, title: node["x-title"] } : node;
-  return JSON.parse(await response.text(), labelled).components.schemas;
+  // The labels and defaults that would mislead a generator of clients are set aside in "x-form".
+  const restore = (_: string, node: { "x-form"?: Schema } | null) =>
+    node?.["x-form"] ? { ...node, ...node["x-form"] } : node;
+  return JSON.parse(await response.text(), restore).components.schemas;
 }
 
 /** The fields of one of the API's request bodies. `hints`, a constant, adds to its properties' schemas. */
