@@ -1,8 +1,11 @@
 """What a graph compiles to, and what is found wrong with it, against a project held in memory."""
 
+import json
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pydantic import ValidationError
 
 from outlive_api.workflows.blocks import KINDS
 from outlive_api.workflows.catalogue import catalogue
@@ -219,6 +222,12 @@ def test_a_template_needs_only_its_cohorts(template):
     compiled = Compiled(**graph)
     assert compiled.findings == []
     assert compiled.tasks
+
+
+@pytest.mark.parametrize("value", ["\ud800", json.loads("[" * 220 + "]" * 220)], ids=["text", "depth"])
+def test_a_setting_that_could_not_be_read_back_is_refused(value):
+    with pytest.raises(ValidationError, match="a setting is"):
+        Graph(blocks=[block("a", "split", seed=value)], links=[])
 
 
 @st.composite

@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Self
 
 from pydantic import Field, StringConstraints, model_validator
+from pydantic_core import from_json, to_json
 
 from outlive_api.web.schemas import Body, Name
 
@@ -44,4 +45,9 @@ class Graph(Body):
             raise ValueError(f'a link names the block "{min(missing)}", which is not there')
         if len({tuple(link) for link in self.links}) < len(self.links):
             raise ValueError("the same link is there twice")
+        try:
+            # Settings may be unfinished, but must read back from where they are stored: one level down.
+            from_json(to_json({"graph": self}))
+        except ValueError:
+            raise ValueError("a setting is nested too deeply, or is not valid text") from None
         return self

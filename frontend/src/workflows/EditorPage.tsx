@@ -127,13 +127,14 @@ function Editor({ workflow, offered }: { workflow: Workflow; offered: Kind[] }) 
         </div>
         {/* React Flow leaves the keys alone within "nokey". */}
         <section
+          key={block?.id}
           ref={panel}
           tabIndex={-1}
           aria-label={block ? `Settings of ${block.name}` : "Blocks"}
           className={`${classes.panel} nokey`}
         >
           {block ? (
-            <BlockPanel key={block.id} {...shared} block={block} close={() => open()} />
+            <BlockPanel {...shared} block={block} close={() => open()} />
           ) : (
             <BlockList {...shared} open={open} />
           )}

@@ -32,8 +32,11 @@ export function withBlock(graph: Graph, kinds: Kinds, kind: Kind, id: string): G
     (block) => block.kind !== kind.name && kinds[block.kind]?.outputs.some(feeds),
   );
   const x = Math.max(graph.blocks[0]?.x ?? 0, ...feeding.map(({ x = 0 }) => x + ROOM.x));
+  // Links to later blocks would pass behind one that stands in line with its neighbours, and seem to end there.
+  const between = kind.inputs.length > 0 && kind.outputs.length > 0;
+  const aside = between ? (Math.round(x / ROOM.x) % 2 ? 0.75 : -0.75) : 0;
   const y = firstFree(
-    (n) => (graph.blocks[0]?.y ?? 0) + ((n - 1) * ROOM.y) / 4,
+    (n) => (graph.blocks[0]?.y ?? 0) + (aside + (n - 1) / 4) * ROOM.y,
     (row) =>
       graph.blocks.some((b) => Math.abs((b.x ?? 0) - x) < ROOM.x && Math.abs((b.y ?? 0) - row) < ROOM.y),
   );

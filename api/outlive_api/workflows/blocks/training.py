@@ -62,7 +62,7 @@ def _cross_validation(site: Site) -> dict[str, Any]:
 
 
 def _describe_folds(site: Site) -> str:
-    chosen = site.settings
+    chosen: Validation = site.settings
     if chosen.leave_one_out:
         return "Leave one out"
     if chosen.fold_column:
