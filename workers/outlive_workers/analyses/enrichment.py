@@ -1,6 +1,5 @@
 """Which GO terms or gene sets hold more of a list's genes than chance would give them."""
 
-import re
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, Self
 
@@ -31,7 +30,6 @@ from outlive_workers.result import Note, Result, info, warning
 from outlive_workers.wording import listed
 
 MOST_LISTS = 100
-_FOLD = re.compile(r": (repeat \d+, )?fold [^:]+$")
 TYPED = "Your genes"
 INFLATED = (
     "The synchronized genes were chosen for their GO terms, which inflates their enrichment in GO, and in "
@@ -145,9 +143,7 @@ def _lists(params: Params, context: Context) -> _Lists:
                 f'The result has no list "{missing[0]}". It has {listed(list(genes), 20) or "none"}.'
             )
         # The lists of single folds repeat a signature many times over.
-        genes = {
-            name: genes[name] for name in params.lists or genes if params.lists or not _FOLD.search(name)
-        }
+        genes = {name: genes[name] for name in params.lists or genes if params.lists or ": fold " not in name}
         if len(genes) > MOST_LISTS:
             raise InputError(
                 f"The result has {len(genes):,} lists, and the limit is {MOST_LISTS}. Name some."
@@ -214,9 +210,9 @@ def run(params: Params, context: Context) -> Result:
     result.notes = [*notes, *match.notes(), *shelf.notes]
     passed = " Annotations were passed up the is_a and part_of relations." * (params.source == "go")
     result.methods = (
-        f"Each {catalogue.noun} with {sizes} was tested for over-representation by the one-sided hypergeometric "
-        f"test, against the measured genes that were in any {catalogue.noun}.{passed} P-values were adjusted "
-        f"within each list by the Benjamini-Hochberg method. {shelf.methods()}"
+        f"Each {catalogue.noun} with {sizes} was tested for over-representation by the one-sided "
+        f"hypergeometric test, against the measured genes that were in any {catalogue.noun}.{passed} "
+        f"P-values were adjusted within each list by the Benjamini-Hochberg method. {shelf.methods()}"
     )
     result.references, result.provenance = [FDR_PAPER], shelf.provenance()
     return result

@@ -73,8 +73,9 @@ class Params(WangSettings):
     @model_validator(mode="before")
     @classmethod
     def _compares_what_is_given(cls, given: Any) -> Any:
-        if isinstance(given, dict) and "compare" not in given:
-            return given | {"compare": name for name in ("terms", "sets") if given.get(name)}
+        for name in ("terms", "sets"):
+            if isinstance(given, dict) and given.get(name):
+                return {"compare": name} | given
         return given
 
     @model_validator(mode="after")
@@ -161,8 +162,8 @@ def _sets(params: Params, shelf: Shelf, context: Context) -> Result:
     )
     result.notes, result.gene_lists = sets.notes, dict(params.sets)
     result.methods = (
-        f"{params.gene_methods(params.aspect)} Sets were compared by the {SET_WORDS[params.set_similarity]} of "
-        "their genes' similarities."
+        f"{params.gene_methods(params.aspect)} Sets were compared by the {SET_WORDS[params.set_similarity]} "
+        "of their genes' similarities."
     )
     return result
 

@@ -99,7 +99,7 @@ def run(params: Params, context: Context) -> Result:
 SYNCHRONIZED_SELECTION = Analysis(
     name="synchronized_selection",
     title="Synchronized selection",
-    description="Choose a signature in each of several cohorts, so that they rank well and agree in function.",
+    description="Choose one signature per cohort, so that they all rank well and agree in function.",
     question="What do the genes have in common?",
     params=Params,
     run=run,

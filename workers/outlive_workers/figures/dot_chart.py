@@ -49,7 +49,7 @@ def dot_chart(
                 x_upper=upper,
                 symbol="diamond" if dots.after else "circle",
                 size=1.6,
-                labels=[rows[row] for row in drawn],
+                labels=[rows[row] for row in drawn.tolist()],
             )
         )
     marks.append(TextColumn(side="left", heading="", texts=list(rows)))

@@ -136,8 +136,8 @@ def enrichment_result(tested: Sequence[Tested], catalogue: Catalogue, level: flo
     leader, rate = catalogue.names[best.found.sets[0]], f"{100 * level:g}%"
     where = f"in {'at least one of the ' + counted(len(tested), 'list') if len(tested) > 1 else 'the list'}"
     headline = (
-        f"{len(enriched):,} of {counted(total, catalogue.noun)} {'is' if len(enriched) == 1 else 'are'} enriched "
-        f'{where} at a false discovery rate of {rate}; the strongest is "{leader}".'
+        f"{len(enriched):,} of {counted(total, catalogue.noun)} {'is' if len(enriched) == 1 else 'are'} "
+        f'enriched {where} at a false discovery rate of {rate}; the strongest is "{leader}".'
         if enriched
         else f"None of {counted(total, catalogue.noun)} is enriched at a false discovery rate of {rate}."
     )

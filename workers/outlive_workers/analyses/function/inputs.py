@@ -133,8 +133,8 @@ class WangSettings(Options):
             profile.ignored_evidence
         )
         return (
-            f"{self.term_methods()} Genes were compared by the {_COMBINE_WORDS[self.combine]} of their direct "
-            f"{ASPECT_WORDS[aspect]} annotations{ignored}."
+            f"{self.term_methods()} Genes were compared by the {_COMBINE_WORDS[self.combine]} of their "
+            f"direct {ASPECT_WORDS[aspect]} annotations{ignored}."
         )
 
 
@@ -171,14 +171,15 @@ class Shelf:
         files = f'"{annotations.edition.name}"', f'"{ontology.edition.name}"'
         if stray.all():
             raise InputError(
-                f"No term of {files[0]} (such as {listed(annotations.terms[:3])}) is in {files[1]}, which has "
-                f"terms such as {listed(ontology.ids[:3])}. Choose the Gene Ontology."
+                f"No term of {files[0]} (such as {listed(annotations.terms[:3])}) is in {files[1]}, which "
+                f"has terms such as {listed(ontology.ids[:3])}. Choose the Gene Ontology."
             )
         if stray.any():
             examples = listed([annotations.terms[k] for k in np.unique(annotations.term[stray])], 3)
             text = (
-                f"{counted(int(stray.sum()), 'annotation')} of {len(stray):,} in {files[0]} did not count, for "
-                f"terms that {files[1]} has as obsolete or not at all ({examples}). Files of one release agree."
+                f"{counted(int(stray.sum()), 'annotation')} of {len(stray):,} in {files[0]} did not count, "
+                f"for terms that {files[1]} has as obsolete or not at all ({examples}). Use files of about "
+                "the same date."
             )
             self.notes.append(Note(level="warning" if stray.mean() > 0.02 else "info", text=text))
         return ontology, annotations

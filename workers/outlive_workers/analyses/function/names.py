@@ -22,14 +22,14 @@ class GeneMatch:
     positions: Ints  # in the file; -1 for a name that it lacks
 
     def unknown(self) -> list[str]:
-        return list(dict.fromkeys(self.names[j] for j in np.flatnonzero(self.positions < 0)))
+        return list(dict.fromkeys(self.names[j] for j in np.flatnonzero(self.positions < 0).tolist()))
 
     def both_sides(self) -> str:
         """For a sentence about too few matches."""
         theirs = self.file.genes[:: max(len(self.file.genes) // 4, 1)][:4]
         return (
-            f'Names such as {listed(self.unknown()[:4])} are not in "{self.file.edition.name}", which has names '
-            f"such as {listed(theirs)}. Map probes or ids to gene symbols first, and check the species."
+            f'Names such as {listed(self.unknown()[:4])} are not in "{self.file.edition.name}", which has '
+            f"names such as {listed(theirs)}. Map probes or ids to gene symbols first, and check the species."
         )
 
     def notes(self, whose: str = "") -> list[Note]:

@@ -11,7 +11,7 @@ from outlive_workers.wording import counted
 
 
 def pairs_result(similarity: Floats, names: Sequence[str], noun: str, shown: Sequence[str] = ()) -> Result:
-    """What cannot be compared has a row and a column of NaN. `shown` replaces the names in prose and figures."""
+    """What cannot be compared has NaN throughout. `shown` replaces the names in prose and figures."""
     a, b = np.triu_indices(len(names), 1)
     values, labels, shown = similarity[a, b], np.array(names, object), shown or names
     columns = [
@@ -46,6 +46,6 @@ def pairs_result(similarity: Floats, names: Sequence[str], noun: str, shown: Seq
     ]
     result.summary["mean_similarity"] = mean
     result.figures["heat_map"] = clustered_map(
-        similarity[np.ix_(known, known)], [shown[k] for k in known], f"Similarity of the {noun}s"
+        similarity[np.ix_(known, known)], [shown[k] for k in known.tolist()], f"Similarity of the {noun}s"
     )
     return result

@@ -66,8 +66,8 @@ def _load(params: Params, selection: Selection, name: str, annotations: Annotati
     count = len(np.unique(member.genes))
     if count < params.size:
         raise InputError(
-            f"Only {counted(count, 'gene')}{whose} can be ranked, and a signature needs {params.size:,}. A gene "
-            f"must vary, and have a {ASPECT_WORDS[params.aspect]} term. "
+            f"Only {counted(count, 'gene')}{whose} can be ranked, and a signature needs {params.size:,}. A "
+            f"gene must vary, and have a {ASPECT_WORDS[params.aspect]} term. "
             + (match.both_sides() if match.unknown() else "Ask for smaller signatures.")
         )
     notes = [note.model_copy(update={"text": f"{name}: {note.text}"}) for note in selection.notes]

@@ -109,7 +109,7 @@ def _stability(study: Study, unit: _Halving) -> Floats:
         for method in range(2):
             pair = [member.genes[half[d][method]] for half in halves]
             similarity = study.measure.between_sets(pair, study.goal.measure)[0, 1]
-            found[:, d, method] = similarity, len(np.intersect1d(*pair))
+            found[:, d, method] = similarity, len(np.intersect1d(pair[0], pair[1]))
     return found
 
 

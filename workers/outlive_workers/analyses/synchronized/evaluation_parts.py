@@ -110,8 +110,8 @@ def _add_stability(result: Result, evaluated: Evaluated, names: Sequence[str]) -
         f"{moved(chance_top, chance_synchronized)}."
     )
     result.methods += (
-        f" Stability was the similarity, and the number of shared genes, of the signatures selected on the two "
-        f"halves of every cohort, over {halvings}."
+        f" Stability was the similarity, and the number of shared genes, of the signatures selected on the "
+        f"two halves of every cohort, over {halvings}."
     )
 
 

@@ -58,7 +58,8 @@ def _save(
     contender = Contender(learner.name, learner.title, learner)
     study = plan_study(own.selection, data, [contender], None, seed)
     saved = save_model(own.selection, study, contender, final, None, outcome)
-    assert saved.training is not None and saved.fingerprints is not None
+    assert saved.training is not None
+    assert saved.fingerprints is not None
     names, flows = [one.member.name for one in every], [one.selection.flow for one in every]
     training = {
         "cohorts": names,
@@ -68,8 +69,8 @@ def _save(
     others = [_fingerprints(saved, one) for one in every if one is not own]
     changes = {
         "name": f"Synchronized signature of {own.member.name}",
-        "methods": f"The genes were chosen by synchronized selection on {listed(names, 20)}, and fitted to the "
-        f"{own.selection.flow.patients:,} patients of {own.member.name}. {saved.methods}",
+        "methods": f"The genes were chosen by synchronized selection on {listed(names, 20)}, and fitted to "
+        f"the {own.selection.flow.patients:,} patients of {own.member.name}. {saved.methods}",
         "training": saved.training.model_copy(update=training),
         "fingerprints": np.sort(np.concatenate([saved.fingerprints, *others])),
     }

@@ -66,8 +66,8 @@ def _baseline_note(findings: Findings) -> list[Note]:
     chance = float((findings.shuffled[1] - findings.shuffled[0]).mean())
     share = "All" if chance >= gain else f"{max(chance / gain, 0):.0%}"
     text = (
-        f"{share} of the gain in similarity also appears with shuffled outcomes. The search raises it for any "
-        "candidates, so a high value is in itself no evidence of shared biology, or of better prediction."
+        f"{share} of the gain in similarity also appears with shuffled outcomes. The search raises it for "
+        "any candidates, so a high value is in itself no evidence of shared biology, or of better prediction."
     )
     return [Note(level="warning" if chance > gain / 2 else "info", text=text)]
 
@@ -78,8 +78,9 @@ def notes(findings: Findings, params: Params) -> list[Note]:
     if (apart := findings.expected < found.before).any():
         said.append(
             warning(
-                f"The top genes are already more alike than expected for {listed(pairs[apart].tolist(), 3)}, so "
-                f"the selection pushes them apart. Random genes reach {findings.chance.at_largest.mean():.2f}."
+                f"The top genes are already more alike than expected for {listed(pairs[apart].tolist(), 3)}, "
+                f"so the selection pushes them apart. Random genes reach "
+                f"{findings.chance.at_largest.mean():.2f}."
             )
         )
     losses = [
@@ -96,8 +97,8 @@ def notes(findings: Findings, params: Params) -> list[Note]:
             "HiGHS proved these signatures optimal."
             if solution.optimal
             else f"HiGHS stopped without proving these signatures optimal. Their objective is "
-            f"{solution.objective:.5f}, and none can be below {solution.bound:.5f}: a gap of {solution.gap:.1%}. "
-            "A longer time limit or fewer candidates can narrow it."
+            f"{solution.objective:.5f}, and none can be below {solution.bound:.5f}: a gap of "
+            f"{solution.gap:.1%}. A longer time limit or fewer candidates can narrow it."
         )
         others = " Shuffles and the evaluation use the hill climber." * bool(
             params.shuffles or params.evaluation
@@ -121,7 +122,7 @@ def methods(findings: Findings, params: Params, expected: str) -> str:
         f"In each of {listed(findings.names, 20)}, genes with a usable term were ranked by "
         f"{ranking_words(findings, params)[1]}, and {params.size:,} of the best {params.candidates:,} were "
         f"selected jointly. {params.gene_methods(params.aspect)} Signatures were compared by the "
-        f"{SET_WORDS[params.set_similarity]} of their genes' similarities. {expected} The objective was the mean "
-        f"absolute gap between expected and observed similarity, plus {params.rank_weight:g} times the mean rank "
-        f"over {params.candidates:,}. {search}.{shuffles * bool(params.shuffles)}"
+        f"{SET_WORDS[params.set_similarity]} of their genes' similarities. {expected} The objective was the "
+        f"mean absolute gap between expected and observed similarity, plus {params.rank_weight:g} times the "
+        f"mean rank over {params.candidates:,}. {search}.{shuffles * bool(params.shuffles)}"
     )

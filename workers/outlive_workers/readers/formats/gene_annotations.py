@@ -31,8 +31,8 @@ def read_gaf(label: str, lines: Iterable[str], edition: Edition) -> Annotations:
         cells = line.split("\t", GAF_COLUMNS)
         if len(cells) < GAF_COLUMNS or not cells[4]:
             raise InputError(
-                f"Line {number:,} of {label} is no GAF annotation, which has a term in the fifth of its 15 or "
-                "17 columns. The file may have been cut short: download it again."
+                f"Line {number:,} of {label} is no GAF annotation, which has a term in the fifth of its 15 "
+                "or 17 columns. The file may have been cut short: download it again."
             )
         symbol = cells[2] or cells[1]
         gene = genes[symbol]
