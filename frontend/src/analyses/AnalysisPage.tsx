@@ -8,7 +8,7 @@ import { SchemaForm } from "@/form/SchemaForm";
 import { readSchema, type Values } from "@/form/schema";
 import { useProject } from "@/projects/project";
 import { NotFound } from "@/shell/dead-ends";
-import type { TaskRequest } from "@/tasks/queries";
+import { LONGEST_NAME, type TaskRequest } from "@/tasks/queries";
 import { ButtonLink, TextLink } from "@/ui/links";
 import { Page } from "@/ui/Page";
 import { Loaded, Loading } from "@/ui/states";
@@ -17,7 +17,6 @@ import { chosenIds, type Preset, presetValues } from "./presets";
 import { type Analysis, useAnalyses } from "./queries";
 
 const ROUTE = "/_account/projects/$projectId/analyses/$analysis";
-const LONGEST_NAME = 200;
 
 export function AnalysisPage() {
   const { analysis: name } = useParams({ from: ROUTE });

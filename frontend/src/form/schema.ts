@@ -1,5 +1,6 @@
 /** Reads the JSON schema of a set of options as a tree of fields, each of a kind that has a control. */
 
+import type { LibraryKind } from "@/library/files";
 import { humanise } from "@/ui/format";
 
 export interface Schema {
@@ -27,6 +28,7 @@ export interface Schema {
   "x-labels"?: Record<string, string>;
   "x-column"?: string;
   "x-column-type"?: "number" | "category";
+  "x-library"?: LibraryKind;
   "x-multiline"?: boolean;
   "x-placeholder"?: string;
   /** Takes a row of its own. */

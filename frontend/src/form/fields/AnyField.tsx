@@ -1,3 +1,4 @@
+import { LibraryField } from "@/library/LibraryField";
 import type { FieldProps } from "../context";
 import { PickerField } from "../pickers/PickerField";
 import { TermsField } from "../pickers/TermsField";
@@ -26,8 +27,14 @@ export function AnyField(props: FieldProps) {
       return <JsonField {...props} />;
     case "choice":
       return <ChoiceField {...props} field={field} />;
-    case "picker":
-      return <PickerField {...props} picked={field} />;
+    case "picker": {
+      const kind = field.schema["x-library"];
+      return kind ? (
+        <LibraryField {...props} field={field} kind={kind} />
+      ) : (
+        <PickerField {...props} picked={field} />
+      );
+    }
     case "tuple":
       return <TupleField {...props} field={field} />;
     case "map":

@@ -6,6 +6,7 @@ import { useContext } from "react";
 import { allOf, api } from "@/api/client";
 import { FIXED } from "@/api/queryClient";
 import { cohortSize } from "@/cohorts/queries";
+import { useLibraryOffer } from "@/library/files";
 import { useProject } from "@/projects/project";
 import { bytes, counted, dateTime, humanise } from "@/ui/format";
 import { ColumnsContext } from "../context";
@@ -118,7 +119,7 @@ const OFFERS: Record<string, UseOffer> = {
   model: useModels,
   task: useTasks,
   file: useFiles,
-  library: useFiles,
+  library: useLibraryOffer,
   endpoint: useEndpoints,
   column: useVariables,
   variable: useVariables,
