@@ -26,7 +26,7 @@ def exercise(operation, url, token, real):
     def send(case, invented):
         if target and invented < 3:
             case.path_parameters["id"] = real.get(target[1], "none")
-        answer = case.call(url, headers={"Authorization": f"Bearer {token}"})
+        answer = case.call(url, headers={"Authorization": f"Bearer {token}"}, timeout=300)
         assert answer.status_code < 500, (case.as_curl_command(), answer.text)
         statuses.add(answer.status_code)
 
