@@ -18,6 +18,8 @@ function mount(domNode: HTMLDivElement | null) {
     // Its default sends the document's address to an outside service.
     validatorUrl: null,
     tryItOutEnabled: true,
+    // Colouring is slow on a whole result, and some of its colours are too faint.
+    syntaxHighlight: false,
     defaultModelsExpandDepth: 0,
   });
   const observer = new MutationObserver(() => {
