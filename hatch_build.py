@@ -12,7 +12,10 @@ class BuildSpa(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         frontend = Path(self.root, "frontend")
         installed = frontend / "node_modules" / ".package-lock.json"
-        if not installed.exists() or installed.stat().st_mtime < (frontend / "package-lock.json").stat().st_mtime:
+        if (
+            not installed.exists()
+            or installed.stat().st_mtime < (frontend / "package-lock.json").stat().st_mtime
+        ):
             _npm(frontend, "ci", "--no-audit", "--no-fund")
         _npm(frontend, "run", "build")
         if version != "editable":

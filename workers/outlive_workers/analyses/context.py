@@ -33,7 +33,9 @@ class TaskRecord(Plain):
 class Context:
     """Runs everything in a plain loop. The service's subclass puts Ray and a cache behind it."""
 
-    def __init__(self, sources: Mapping[str, Source], records: Mapping[str, TaskRecord] | None = None) -> None:
+    def __init__(
+        self, sources: Mapping[str, Source], records: Mapping[str, TaskRecord] | None = None
+    ) -> None:
         self._sources = sources
         self._records = records or {}
 
