@@ -4,8 +4,10 @@ set -eu
 
 missing=
 command -v initdb >/dev/null || ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1 || missing="$missing postgresql"
-command -v chromium >/dev/null || missing="$missing chromium"
-command -v strace >/dev/null || missing="$missing strace"
+for program in chromium curl jq strace; do
+    command -v $program >/dev/null || missing="$missing $program"
+done
+[ -d /usr/share/fonts/truetype/liberation ] || ! command -v apt-get >/dev/null || missing="$missing fonts-liberation"
 command -v ip >/dev/null || missing="$missing iproute2"
 if [ -n "$missing" ]; then
     if [ "$(id -u)" = 0 ] && command -v apt-get >/dev/null; then
