@@ -29,7 +29,7 @@ def test_signatures_are_synchronized_evaluated_and_tested_for_enrichment(user, o
     user.inspect("synchronized-form")
     assert "rose from 0.53 to 0.73; with shuffled outcomes it rose" in user.run()
     user.sees("also appears with shuffled outcomes")
-    user.sees("Model: Synchronized signature of vdv")
+    user.sees("3 saved models")
     user.inspect("synchronized")
     user.press("Evaluation")
     user.sees("Accuracy: cross-validated C-index")

@@ -42,7 +42,7 @@ def install(service: Service, path: Path) -> tuple[str, Edition, bool]:
         project = session.get(Project, LIBRARY) or service.vault.new_project(session, LIBRARY, "Library")
         key = service.vault.key_of(project)
     item_id = new_id()
-    with BlobWriter(service.database, key, item_id, user_id=None, quota=None) as content:
+    with BlobWriter(service.database, key, item_id) as content:
         content.write(stored_form(file))
         name, card = key.seal(item_id, "name", path.name), key.seal(item_id, "card", file.edition)
         with service.database.write() as session:

@@ -130,7 +130,8 @@ def test_evaluation_finds_a_signal_and_none_in_noise(outcome):
         assert signal > 0.72
         assert np.mean(noise) == pytest.approx(0.5, abs=0.09)
     top = result.tables["stability"].rows()[0]
-    assert top["shared"] > 3 > top["shuffled_shared"]
+    by_chance = 8 * 8 / len(GENES)
+    assert top["shared"] > 4 * by_chance > top["shuffled_shared"]
     assert all(to_plotly.render(figure)["data"] for figure in result.figures.values())
 
 

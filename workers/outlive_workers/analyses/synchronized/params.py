@@ -129,10 +129,10 @@ class Params(WangSettings):
         title="Rank genes by",
         json_schema_extra=_WITH_CLASSES | {"x-labels": {"t": "Student's t"}},
     )
+    size: int = Field(100, ge=1, le=1000, title="Genes in each signature")
     ontology: Annotated[LibraryId, file_field("gene_ontology")]
     annotations: Annotated[LibraryId, file_field("annotations")]
     aspect: AspectField = "BP"
-    size: int = Field(100, ge=1, le=1000, title="Genes in each signature")
     candidates: int = Field(
         500,
         ge=1,
