@@ -29,12 +29,10 @@ function Buttons({ task }: { task: Task }) {
   });
   if (!ontologies || !annotations || !collections) return null;
 
-  const choices: { label: string; files: object }[] = collections
-    .slice(0, MOST_COLLECTIONS)
-    .map((file) => ({
-      label: `Enrichment in ${file.name}`,
-      files: { source: "gene_sets", gene_sets: file.id },
-    }));
+  const choices: { label: string; files: object }[] = collections.slice(0, MOST_COLLECTIONS).map((file) => ({
+    label: `Enrichment in ${file.name}`,
+    files: { source: "gene_sets", gene_sets: file.id },
+  }));
   // Several annotation files may be of several species, and that choice is the user's.
   if (ontologies[0] && annotations[0] && annotations.length === 1) {
     const files = { ontology: ontologies[0].id, annotations: annotations[0].id };
