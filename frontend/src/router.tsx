@@ -27,6 +27,7 @@ import { ImportPage } from "./import/ImportPage";
 import { CalculatorPage } from "./models/CalculatorPage";
 import { ModelPage } from "./models/ModelPage";
 import { ModelsPage } from "./models/ModelsPage";
+import { ExplorerPage } from "./patterns/ExplorerPage";
 import { OverviewPage } from "./projects/OverviewPage";
 import { ProjectsPage } from "./projects/ProjectsPage";
 import { projectQuery, useProject } from "./projects/project";
@@ -129,6 +130,7 @@ const routeTree = root.addChildren([
       }),
       createRoute({ ...inProject, path: "results", component: TasksPage }),
       createRoute({ ...inProject, path: "results/$taskId", component: ResultPage, validateSearch: withTab }),
+      createRoute({ ...inProject, path: "results/$taskId/explorer", component: ExplorerPage }),
       createRoute({ ...inProject, path: "models", component: ModelsPage }),
       createRoute({ ...inProject, path: "models/$modelId", component: ModelPage }),
       createRoute({ ...inProject, path: "models/$modelId/calculator", component: CalculatorPage }),

@@ -14,6 +14,8 @@ export function NextSteps({ cohort, most = 3 }: { cohort: Cohort; most?: number 
     { analysis: "signature", label: "Find a gene signature", suits: survival && cohort.n_genes },
     { analysis: "kaplan_meier", label: "Survival curves", suits: survival },
     { analysis: "cox", label: "Cox regression", suits: survival },
+    { analysis: "patterns", label: "Find patterns", suits: cohort.n_genes },
+    { analysis: "classification", label: "Classify samples", suits: cohort.n_genes },
   ].filter(({ suits }) => suits);
   const search = { cohort: cohort.id };
   return (

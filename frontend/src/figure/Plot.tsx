@@ -31,9 +31,10 @@ interface Props {
   label: string;
   /** With this, the figure's remarks can be dragged. */
   onMoveRemark?: (key: string, x: number, y: number) => void;
+  onClickPoint?: (x: number, y: number) => void;
 }
 
-export function Plot({ figure, label, onMoveRemark }: Props) {
+export function Plot({ figure, label, onMoveRemark, onClickPoint }: Props) {
   const { data: plotly, error } = usePlotly();
   const dark = useComputedColorScheme() === "dark";
   const { ref: frame, width: room } = useElementSize();
@@ -51,6 +52,11 @@ export function Plot({ figure, label, onMoveRemark }: Props) {
     }
   });
 
+  const onClick = useEffectEvent(({ points }: Record<string, unknown>) => {
+    const [point] = points as { x: number; y: number }[];
+    if (point) onClickPoint?.(point.x, point.y);
+  });
+
   useEffect(() => {
     if (!plotly || !canvas.current || !measured) return;
     const { data, layout } = recoloured(figure, dark);
@@ -58,6 +64,8 @@ export function Plot({ figure, label, onMoveRemark }: Props) {
     plotly.react(canvas.current, data, { ...layout, width, height }, config).then((plot) => {
       plot.removeAllListeners?.("plotly_relayout");
       plot.on?.("plotly_relayout", onRelayout);
+      plot.removeAllListeners?.("plotly_click");
+      plot.on?.("plotly_click", onClick);
     });
   }, [plotly, figure, dark, width, height, movable, measured]);
 

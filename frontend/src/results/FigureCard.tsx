@@ -23,10 +23,11 @@ interface Props {
   figure: Schemas["FigureOutline"];
   /** Controls above the plot. */
   children?: ReactNode;
+  onClickPoint?: (x: number, y: number) => void;
 }
 
 /** A result's figure, with its options and exports. In a wrapping row, two stand side by side where both fit. */
-export function FigureCard({ part, figure: { title, caption, style }, children }: Props) {
+export function FigureCard({ part, figure: { title, caption, style }, children, onClickPoint }: Props) {
   const { canEdit } = useProject();
   const drawn = useQuery(figureQuery(part));
   const styling = useFigureStyle(part, style);
@@ -36,7 +37,12 @@ export function FigureCard({ part, figure: { title, caption, style }, children }
   const plot = (
     <Loaded query={drawn} height={400}>
       {(figure) => (
-        <Plot figure={figure} label={title} onMoveRemark={canEdit ? styling.moveRemark : undefined} />
+        <Plot
+          figure={figure}
+          label={title}
+          onMoveRemark={canEdit ? styling.moveRemark : undefined}
+          onClickPoint={onClickPoint}
+        />
       )}
     </Loaded>
   );

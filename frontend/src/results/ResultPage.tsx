@@ -6,6 +6,8 @@ import { api, byId, http, type Schemas } from "@/api/client";
 import { AS_FILE, type Download } from "@/api/transfers";
 import { CohortCrumb } from "@/cohorts/CohortCrumb";
 import { usePlotly } from "@/figure/Plot";
+import { Enrich } from "@/library/Enrich";
+import { ExplorerLink } from "@/patterns/ExplorerLink";
 import { useProject } from "@/projects/project";
 import { isFinished, useTask } from "@/tasks/queries";
 import { TaskMenu } from "@/tasks/TaskMenu";
@@ -76,7 +78,13 @@ function Finding({ task }: Props) {
         <ResultView
           taskId={task.id}
           outline={outline}
-          lead={<Made task={task} />}
+          lead={
+            <>
+              <ExplorerLink task={task} />
+              <Made task={task} />
+              <Enrich task={task} outline={outline} />
+            </>
+          }
           extras={{
             Methods: <Methods task={task} outline={outline} />,
             Reproduce: <Reproduce task={task} outline={outline} />,

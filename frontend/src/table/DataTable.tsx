@@ -8,7 +8,7 @@ import {
 } from "@tanstack/react-table";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown, ArrowUp, Search } from "lucide-react";
-import { useDeferredValue, useMemo, useRef, useState } from "react";
+import { type ReactNode, useDeferredValue, useMemo, useRef, useState } from "react";
 import { counted, integer } from "@/ui/format";
 import {
   cellLink,
@@ -36,10 +36,14 @@ interface Props {
   /** Both lists must keep their identity between renders. */
   headings: Heading[];
   rows: Row[];
+  /** Leading columns of controls, by their headings. */
+  controls?: Record<string, (row: Row) => ReactNode>;
+  /** A shortcut for the mouse: one of the controls must do the same. */
+  onClickRow?: (row: Row) => void;
 }
 
 /** A sortable, searchable table. A long one draws only the rows in view. */
-export function DataTable({ label, headings, rows }: Props) {
+export function DataTable({ label, headings, rows, controls = {}, onClickRow }: Props) {
   const [query, setQuery] = useState("");
   const settledQuery = useDeferredValue(query);
   const data = useMemo(() => searchRows(rows, headings, settledQuery), [rows, headings, settledQuery]);
@@ -93,6 +97,9 @@ export function DataTable({ label, headings, rows }: Props) {
         >
           <thead>
             <tr aria-rowindex={1}>
+              {Object.keys(controls).map((name) => (
+                <th key={name}>{name}</th>
+              ))}
               {headings.map((heading, k) => {
                 const column = table.getColumn(String(k));
                 const order = column?.getIsSorted();
@@ -119,7 +126,14 @@ export function DataTable({ label, headings, rows }: Props) {
           <tbody>
             <Spacer rows={first} />
             {sorted.slice(first, end).map((row, k) => (
-              <tr key={row.id} aria-rowindex={first + k + 2}>
+              <tr
+                key={row.id}
+                aria-rowindex={first + k + 2}
+                onClick={({ target }) => target instanceof HTMLInputElement || onClickRow?.(row.original)}
+              >
+                {Object.entries(controls).map(([name, control]) => (
+                  <td key={name}>{control(row.original)}</td>
+                ))}
                 {headings.map((heading, c) => (
                   <Cell key={c} row={row.original} heading={heading} />
                 ))}

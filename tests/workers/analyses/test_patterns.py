@@ -100,6 +100,12 @@ def test_a_planted_pattern_is_found_and_is_the_only_independent_one():
         assert to_plotly.render(figure)["data"]
 
 
+def test_unlogged_values_are_pointed_out():
+    cohort = two_classes(2 ** planted_values())
+    assert "not look log-transformed" in notes(search(cohort, permutations=0))
+    assert "not look log-transformed" not in notes(search(cohort, permutations=0, log=True))
+
+
 def test_the_guard_stops_the_false_alarms_of_the_nominal_p():
     summaries = [search(null_cohort(seed), permutations=19).summary for seed in range(20)]
     assert sum(one["n_patterns"] > 0 for one in summaries) >= 12

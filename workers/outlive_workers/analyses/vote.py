@@ -113,7 +113,7 @@ def run(params: Params, context: Context) -> Result:
     )
     result = Result(
         headline=(
-            f"A vote of {len(voters)} models called {sizes[target]:,} of {counted(int(voted.sum()), 'sample')} "
+            f"The {len(voters)} models called {sizes[target]:,} of {counted(int(voted.sum()), 'sample')} "
             f"{target} and {sizes[control]:,} {control}, and left {sizes[UNDECIDED]:,} undecided."
         ),
         highlights=[

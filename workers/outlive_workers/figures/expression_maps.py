@@ -84,7 +84,8 @@ def _strip(groups: Sequence[Group], order: Ints, samples: _Slots) -> Panel:
     marks: list[Mark] = []
     for group in groups:
         edges = np.flatnonzero(np.diff(np.isin(order, group.rows), prepend=False, append=False))
-        x = np.column_stack([samples.place(edges.reshape(-1, 2) - 0.5), np.full(len(edges) // 2, np.nan)])
+        runs = samples.place(edges.reshape(-1, 2).astype(np.float64) - 0.5)
+        x = np.column_stack([runs, np.full(len(runs), np.nan)])
         if x.size:
             marks.append(Line(name=group.name, colour=group.colour, x=x.ravel(), y=0 * x.ravel(), width=4))
     return Panel(marks=marks, x=samples.hidden, y=Axis(limits=(-1, 1), hidden=True))
@@ -133,11 +134,13 @@ def chip_plot(title: str, values: Floats, marked: Ints, names: Sequence[str], sh
     if len(marked):
         x, y = marked % width, marked // width
         size = float(np.clip(70 / width, 0.5, 2))
-        marks.append(Points(name="In the pattern", colour=_AMBER, x=x, y=y, labels=list(names), size=size))
+        # A dot within a ring shows on every shade.
+        rings: list[tuple[Colour, float]] = [("ink", 1.6 * size), (_AMBER, size)]
+        marks += [Points(colour=colour, x=x, y=y, labels=list(names), size=wide) for colour, wide in rings]
     return Figure(
         title=title,
         panels=[Panel(marks=marks, x=Axis(hidden=True), y=Axis(hidden=True, reverse=True))],
-        caption="Each square is a gene, in the order of the file.",
+        caption="Each square is a gene, in the order of the file. Dots mark the patterns' genes.",
         size=(7.5, 5.2),
     )
 

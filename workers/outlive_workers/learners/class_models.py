@@ -31,7 +31,7 @@ class KernelFunction(Plain):
         if self.kernel == "linear":
             return products
         if self.kernel == "polynomial":
-            return (products / count + 1) ** self.degree
+            return np.asarray((products / count + 1) ** self.degree)
         distances = (rows**2).sum(axis=1)[:, None] + (others**2).sum(axis=1) - 2 * products
         return np.asarray(np.exp(-np.maximum(distances, 0) / count))
 

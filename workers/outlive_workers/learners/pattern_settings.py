@@ -6,13 +6,15 @@ import numpy as np
 from pydantic import Field
 
 from outlive_workers.arrays import Bools, Floats, Ints
+from outlive_workers.cohort.cohort import Expression
+from outlive_workers.cohort.steps.suggest import suggest_steps
 from outlive_workers.errors import InputError
 from outlive_workers.options import ADVANCED, Options
 from outlive_workers.patterns.discovery import LEVEL, Problem
 from outlive_workers.patterns.genes import logged
 from outlive_workers.patterns.search import USUAL_BUDGET, Search
 from outlive_workers.result import Note, warning
-from outlive_workers.wording import counted, listed
+from outlive_workers.wording import counted
 
 CALIFANO = (
     "Califano A, Stolovitzky G, Tu Y (2000). Analysis of gene expression microarrays for phenotype "
@@ -43,7 +45,6 @@ class Filters(Options):
         False,
         title="Take logarithms",
         description="For intensities that are not on a log scale yet.",
-        json_schema_extra=ADVANCED,
     )
     floor: float = Field(
         20,
@@ -70,7 +71,7 @@ class Filters(Options):
         if self.min_present:
             if present is None:
                 raise InputError(
-                    "This cohort has no present calls, which come with .affy and .res files. Set the least "
+                    "This cohort has no present calls, which come with .affy files. Set the least "
                     "present calls to 0."
                 )
             kept = np.flatnonzero(100 * present.sum(axis=0) >= self.min_present * len(present))
@@ -84,9 +85,15 @@ class Filters(Options):
             )
         return kept, values
 
-    def floor_notes(self, values: Floats) -> list[Note]:
-        """Of filtered values. Samples that tie at the floor make patterns under any labels."""
-        if not self.log or (share := ((values <= np.log2(self.floor)).mean(axis=0) > 0.5).mean()) < 0.2:
+    def scale_notes(self, values: Floats) -> list[Note]:
+        """Of filtered values: the two scales on which shuffled labels give strong patterns too."""
+        if not self.log:
+            text = (
+                "The values do not look log-transformed. A few large ones can then make chance patterns, "
+                'which hide real ones. Turn on "Take logarithms", with a floor below most values.'
+            )
+            return [warning(text)] if suggest_steps(Expression((), values)) else []
+        if (share := ((values <= np.log2(self.floor)).mean(axis=0) > 0.5).mean()) < 0.2:
             return []
         text = (
             f"{share:.0%} of the genes are at the floor of the logarithm in most samples. Such ties make "
@@ -104,7 +111,7 @@ class Filters(Options):
 
     def preparation_methods(self) -> str:
         """A sentence and a space, or nothing."""
-        text = listed(self._steps())
+        text = "; ".join(self._steps())
         return text and f"{text[0].upper()}{text[1:]}. "
 
 

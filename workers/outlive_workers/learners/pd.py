@@ -82,7 +82,7 @@ class PatternClassifier(PatternSettings, Classifier):
             fit = self._fit_patterns(prepared.only(genes), [_within(side, genes) for side in sides])
         tables = {"patterns": _table(sides, prepared, data)} if explain and patterns else {}
         return replace(
-            fit, tuned=tuned, notes=[*self.floor_notes(prepared.values), *notes, *fit.notes], tables=tables
+            fit, tuned=tuned, notes=[*self.scale_notes(prepared.values), *notes, *fit.notes], tables=tables
         )
 
     @abstractmethod

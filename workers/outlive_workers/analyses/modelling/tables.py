@@ -232,7 +232,13 @@ def confusion_table(
         title="Confusion matrix",
         columns=[
             column(*owner, [row[0] for row in rows], "text"),
-            column("observed", "True class", [outcome.names[row[1]] for row in rows], "text"),
+            column(
+                "observed",
+                "True class",
+                [outcome.names[row[1]] for row in rows],
+                "text",
+                labels=dict(zip(outcome.names, outcome.worded, strict=True)),
+            ),
             column("called_target", f"Called {outcome.worded[1]}", [row[2].sum() for row in rows], "integer"),
             column(
                 "called_control", f"Called {outcome.worded[0]}", [(~row[2]).sum() for row in rows], "integer"

@@ -188,7 +188,7 @@ class Findings:
         return figure.model_copy(update={"section": "Search"})
 
     def _data_notes(self) -> list[Note]:
-        notes, controls = self.params.floor_notes(self.arrays.values), (~self.arrays.classes.target).sum()
+        notes, controls = self.params.scale_notes(self.arrays.values), (~self.arrays.classes.target).sum()
         offered = min(len(self.arrays.names), self.params.top_genes or len(self.arrays.names))
         if flat := offered - self.shown.n_searched:
             notes.append(
@@ -228,7 +228,7 @@ class Findings:
             )
         if dropped := len(self.every.patterns) - len(shown.patterns):
             only = f" Only the best {discovery.MOST_COMPARED:,} were compared."
-            text = f"{counted(dropped, 'pattern')} fell away as not significant, or as explained by a better one."
+            text = f"{counted(dropped, 'pattern')} fell away: not significant, or explained by a better one."
             notes.append(info(text + only * (len(self.every.patterns) > discovery.MOST_COMPARED)))
         return notes
 

@@ -7,7 +7,11 @@ from pydantic import Field, model_validator
 from outlive_workers.analyses.inputs import SurvivalPast
 from outlive_workers.options import ColumnName, EndpointName, Level, Options
 
-_WITH_COLUMN: dict[str, Any] = {"x-column": "column", "x-when": {"column": True}}
+_WITH_COLUMN: dict[str, Any] = {
+    "x-column": "column",
+    "x-placeholder": "Automatic",
+    "x-when": {"column": True},
+}
 _WITH_TIME: dict[str, Any] = {"x-when": {"survival_past": True}}
 
 

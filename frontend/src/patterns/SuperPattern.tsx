@@ -1,0 +1,36 @@
+import { Group } from "@mantine/core";
+import { http } from "@/api/client";
+import { AS_FILE } from "@/api/transfers";
+import type { Values } from "@/form/schema";
+import { useView } from "@/results/queries";
+import { TableCard } from "@/results/TableCard";
+import { DownloadMenu } from "@/ui/Downloads";
+import { ViewCard } from "./ViewCard";
+
+/** The union of the ticked patterns: its Eisen plot, its genes and their export. */
+export function SuperPattern({ params }: { params: Values }) {
+  const view = useView("pattern_eisen", params);
+  const id = view.data?.taskId ?? "";
+  const genes = view.data?.outline.tables.genes;
+  const csv = () =>
+    http.GET("/tasks/{id}/tables/{name}/csv", { params: { path: { id, name: "patterns" } }, ...AS_FILE });
+  const list = () => http.GET("/tasks/{id}/gene-lists", { params: { path: { id } }, ...AS_FILE });
+  return (
+    <>
+      <ViewCard analysis="pattern_eisen" params={params} figure="eisen" />
+      <Group justify="end">
+        <DownloadMenu
+          size="xs"
+          disabled={!view.data || view.isPlaceholderData}
+          files={[
+            ["With their samples and genes (CSV)", csv],
+            ["Their genes, for enrichment tools", list],
+          ]}
+        >
+          Export the ticked patterns
+        </DownloadMenu>
+      </Group>
+      {genes && <TableCard part={{ id, name: "genes" }} table={genes} />}
+    </>
+  );
+}
