@@ -7,6 +7,7 @@ import statistics
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -43,7 +44,11 @@ def false_alarms() -> Iterator[Line]:
 
 def through_http() -> Iterator[Line]:
     """The median of three runs with different seeds, from the request to the whole result."""
-    with TemporaryDirectory() as folder, Server(Path(folder), cpus=1) as server, Client(server.url) as client:
+    with (
+        TemporaryDirectory() as folder,
+        Server(Path(folder), cpus=1) as server,
+        closing(Client(server.url)) as client,
+    ):
         cohort = client.try_cohort(client.new_project().propose(*golub_files("train"))["cohort"])["id"]
         for preparation, filters in PREPARATIONS.items():
             for column in ("AML", "ALL"):
