@@ -33,14 +33,16 @@ def _kind(annotation: Any) -> str | None:
     return next(filter(None, map(_kind, get_args(annotation))), None)
 
 
-def resolve(session: Session, project_id: str, task_id: str, params: BaseModel) -> list[TaskInput]:
+def resolve(
+    session: Session, project_id: str, task_id: str, params: BaseModel, temporary: bool
+) -> list[TaskInput]:
     """Only the task's own project counts: its members will read whatever the task makes of the data."""
     inputs = []
     for kind, wanted in dict.fromkeys(references(params)):
         if kind == "task":
-            query: Any = select(Task.id).where(
-                Task.id == wanted, Task.project_id == project_id, ~Task.temporary
-            )
+            query: Any = select(Task.id).where(Task.id == wanted, Task.project_id == project_id)
+            # A view can be downloaded, but nothing that is kept may rest on it.
+            query = query if temporary else query.where(~Task.temporary)
         else:
             stored_kind = "file" if kind == "library" else kind
             own = (Item.project_id == project_id) & (Item.kind == stored_kind)

@@ -59,7 +59,7 @@ def enqueue(session: Session, access: Access, submission: Submission) -> Task:
     else:
         check_storage(session, user_id, access.service.settings.storage_quota)
     analysis, task_id = ANALYSES[submission.analysis], new_id()
-    inputs = resolve(session, access.id, task_id, submission.params)
+    inputs = resolve(session, access.id, task_id, submission.params, submission.temporary)
     task = Task(
         id=task_id,
         project_id=access.id,
