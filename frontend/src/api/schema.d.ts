@@ -12,7 +12,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Get Registration Rule
+         * Get registration rule
          * @description What a new account needs.
          */
         get: operations["get_registration_rule"];
@@ -54,7 +54,7 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Sign In For Token
+         * Sign in for token
          * @description A bearer token for 30 days. `username` is the email address.
          */
         post: operations["sign_in_for_token"];
@@ -74,12 +74,12 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Sign In
+         * Sign in
          * @description Sets a browser's session cookie.
          */
         post: operations["sign_in"];
         /**
-         * Sign Out
+         * Sign out
          * @description Revokes the session or token that makes this request.
          */
         delete: operations["sign_out"];
@@ -98,7 +98,7 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Reset Password
+         * Reset password
          * @description With the code of a link from an administrator. Revokes all the account's sessions and tokens.
          */
         post: operations["reset_password"];
@@ -115,7 +115,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get Account */
+        /** Get account */
         get: operations["get_account"];
         put?: never;
         post?: never;
@@ -134,7 +134,7 @@ export interface paths {
         };
         get?: never;
         /**
-         * Change Password
+         * Change password
          * @description Revokes all the account's other sessions and tokens.
          */
         put: operations["change_password"];
@@ -152,10 +152,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List Tokens */
+        /** List tokens */
         get: operations["list_tokens"];
         put?: never;
-        /** Create Token */
+        /** Create token */
         post: operations["create_token"];
         delete?: never;
         options?: never;
@@ -173,7 +173,7 @@ export interface paths {
         get?: never;
         put?: never;
         post?: never;
-        /** Revoke Token */
+        /** Revoke token */
         delete: operations["revoke_token"];
         options?: never;
         head?: never;
@@ -187,10 +187,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List Projects */
+        /** List projects */
         get: operations["list_projects"];
         put?: never;
-        /** Create Project */
+        /** Create project */
         post: operations["create_project"];
         delete?: never;
         options?: never;
@@ -208,7 +208,7 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Create Example Project
+         * Create example project
          * @description A new project that holds a few public cohorts.
          */
         post: operations["create_example_project"];
@@ -225,18 +225,18 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get Project */
+        /** Get project */
         get: operations["get_project"];
         put?: never;
         post?: never;
         /**
-         * Delete Project
+         * Delete project
          * @description Stops its tasks, and removes all that it holds, its key and its audit log.
          */
         delete: operations["delete_project"];
         options?: never;
         head?: never;
-        /** Rename Project */
+        /** Rename project */
         patch: operations["rename_project"];
         trace?: never;
     };
@@ -247,11 +247,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List Members */
+        /** List members */
         get: operations["list_members"];
         put?: never;
         /**
-         * Share Project
+         * Share project
          * @description Adds a member or changes their role. An administrator can so invite someone without an account.
          */
         post: operations["share_project"];
@@ -271,7 +271,7 @@ export interface paths {
         get?: never;
         put?: never;
         post?: never;
-        /** Remove Member */
+        /** Remove member */
         delete: operations["remove_member"];
         options?: never;
         head?: never;
@@ -288,7 +288,7 @@ export interface paths {
         get?: never;
         put?: never;
         post?: never;
-        /** Leave Project */
+        /** Leave project */
         delete: operations["leave_project"];
         options?: never;
         head?: never;
@@ -302,7 +302,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List Invitations */
+        /** List invitations */
         get: operations["list_invitations"];
         put?: never;
         post?: never;
@@ -322,7 +322,7 @@ export interface paths {
         get?: never;
         put?: never;
         post?: never;
-        /** Withdraw Invitation */
+        /** Withdraw invitation */
         delete: operations["withdraw_invitation"];
         options?: never;
         head?: never;
@@ -336,11 +336,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List Files */
+        /** List files */
         get: operations["list_files"];
         put?: never;
         /**
-         * Upload File
+         * Upload file
          * @description The body is the file's bytes as they are. They are encrypted as they arrive.
          */
         post: operations["upload_file"];
@@ -357,18 +357,18 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get File */
+        /** Get file */
         get: operations["get_file"];
         put?: never;
         post?: never;
         /**
-         * Delete File
+         * Delete file
          * @description Cohorts that were imported from it stay.
          */
         delete: operations["delete_file"];
         options?: never;
         head?: never;
-        /** Rename File */
+        /** Rename file */
         patch: operations["rename_file"];
         trace?: never;
     };
@@ -379,7 +379,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Download File */
+        /** Download file */
         get: operations["download_file"];
         put?: never;
         post?: never;
@@ -397,7 +397,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * List Library
+         * List library
          * @description The project's OBO, GAF and GMT files, then those installed for everyone; of each, the newest first.
          */
         get: operations["list_library"];
@@ -419,7 +419,7 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Propose Cohort
+         * Propose cohort
          * @description How the files would be read, and the questions that they leave open. Nothing is kept.
          */
         post: operations["propose_cohort"];
@@ -436,11 +436,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List Cohorts */
+        /** List cohorts */
         get: operations["list_cohorts"];
         put?: never;
         /**
-         * Create Cohort
+         * Create cohort
          * @description Starts the import. Tasks may refer to the cohort at once: they wait for it.
          */
         post: operations["create_cohort"];
@@ -457,18 +457,18 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get Cohort */
+        /** Get cohort */
         get: operations["get_cohort"];
         put?: never;
         post?: never;
         /**
-         * Delete Cohort
+         * Delete cohort
          * @description Stops its import, if that still runs. Results and models that were made from it stay.
          */
         delete: operations["delete_cohort"];
         options?: never;
         head?: never;
-        /** Rename Cohort */
+        /** Rename cohort */
         patch: operations["rename_cohort"];
         trace?: never;
     };
@@ -480,7 +480,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Search Genes
+         * Search genes
          * @description The distinct gene names that contain `search` in any letter case, those that begin with it first.
          */
         get: operations["search_genes"];
@@ -499,7 +499,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Download Cohort */
+        /** Download cohort */
         get: operations["download_cohort"];
         put?: never;
         post?: never;
@@ -517,7 +517,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * List Analyses
+         * List analyses
          * @description Each with the JSON schema of its parameters, in the order of the questions that they answer.
          */
         get: operations["list_analyses"];
@@ -536,11 +536,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List Tasks */
+        /** List tasks */
         get: operations["list_tasks"];
         put?: never;
         /**
-         * Submit Task
+         * Submit task
          * @description It starts once every cohort, model and task that it refers to is ready.
          */
         post: operations["submit_task"];
@@ -560,7 +560,7 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Submit View
+         * Submit view
          * @description A quick analysis as an unlisted task that adds nothing to the project and goes after two hours.
          */
         post: operations["submit_view"];
@@ -577,18 +577,18 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get Task */
+        /** Get task */
         get: operations["get_task"];
         put?: never;
         post?: never;
         /**
-         * Delete Task
+         * Delete task
          * @description Removes it with its result. The models, cohorts and files that it made stay.
          */
         delete: operations["delete_task"];
         options?: never;
         head?: never;
-        /** Rename Task */
+        /** Rename task */
         patch: operations["rename_task"];
         trace?: never;
     };
@@ -602,7 +602,7 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Cancel Task
+         * Cancel task
          * @description Kills its work. A task that has already ended stays as it is.
          */
         post: operations["cancel_task"];
@@ -622,7 +622,7 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Rerun Task
+         * Rerun task
          * @description A new task with the same parameters and seed.
          */
         post: operations["rerun_task"];
@@ -640,7 +640,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Get Result
+         * Get result
          * @description A table of more than 50,000 rows comes with its first 1,000; fetch the rest in pages.
          */
         get: operations["get_result"];
@@ -660,7 +660,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Get Result Outline
+         * Get result outline
          * @description The result without the rows of its tables and the data of its figures.
          */
         get: operations["get_result_outline"];
@@ -679,7 +679,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get Table */
+        /** Get table */
         get: operations["get_table"];
         put?: never;
         post?: never;
@@ -697,7 +697,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Get Figure
+         * Get figure
          * @description In its saved style.
          */
         get: operations["get_figure"];
@@ -718,7 +718,7 @@ export interface paths {
         };
         get?: never;
         /**
-         * Style Figure
+         * Style figure
          * @description Saves the figure's options, which exports and reports then honour. Nothing is recomputed.
          */
         put: operations["style_figure"];
@@ -736,7 +736,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Download Figure */
+        /** Download figure */
         get: operations["download_figure"];
         put?: never;
         post?: never;
@@ -753,7 +753,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Download Table */
+        /** Download table */
         get: operations["download_table"];
         put?: never;
         post?: never;
@@ -771,7 +771,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Download Gene Lists
+         * Download gene lists
          * @description One gene per line, for enrichment tools.
          */
         get: operations["download_gene_lists"];
@@ -791,7 +791,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Download Archive
+         * Download archive
          * @description A zip of every table and figure.
          */
         get: operations["download_archive"];
@@ -810,11 +810,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List Models */
+        /** List models */
         get: operations["list_models"];
         put?: never;
         /**
-         * Upload Model
+         * Upload model
          * @description The body is a model file, as it was downloaded.
          */
         post: operations["upload_model"];
@@ -834,7 +834,7 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Enter Published Signature
+         * Enter published signature
          * @description A model from genes and their weights.
          */
         post: operations["enter_published_signature"];
@@ -851,15 +851,15 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get Model */
+        /** Get model */
         get: operations["get_model"];
         put?: never;
         post?: never;
-        /** Delete Model */
+        /** Delete model */
         delete: operations["delete_model"];
         options?: never;
         head?: never;
-        /** Rename Model */
+        /** Rename model */
         patch: operations["rename_model"];
         trace?: never;
     };
@@ -871,7 +871,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Download Model
+         * Download model
          * @description Versioned JSON without patient ids. Its `holds_patient_values` says whether it has their values.
          */
         get: operations["download_model"];
@@ -893,7 +893,7 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Score Patients
+         * Score patients
          * @description Nothing of the request is stored.
          */
         post: operations["score_patients"];
@@ -911,7 +911,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Get Workflow Catalogue
+         * Get workflow catalogue
          * @description Each kind of block with its ports and the JSON schema of its settings, and graphs to start from.
          */
         get: operations["get_workflow_catalogue"];
@@ -930,11 +930,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List Workflows */
+        /** List workflows */
         get: operations["list_workflows"];
         put?: never;
         /**
-         * Create Workflow
+         * Create workflow
          * @description It may be unfinished.
          */
         post: operations["create_workflow"];
@@ -951,18 +951,18 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get Workflow */
+        /** Get workflow */
         get: operations["get_workflow"];
         put?: never;
         post?: never;
         /**
-         * Delete Workflow
+         * Delete workflow
          * @description Its tasks, and the cohorts and models that they made, stay.
          */
         delete: operations["delete_workflow"];
         options?: never;
         head?: never;
-        /** Rename Workflow */
+        /** Rename workflow */
         patch: operations["rename_workflow"];
         trace?: never;
     };
@@ -974,7 +974,7 @@ export interface paths {
             cookie?: never;
         };
         get?: never;
-        /** Save Workflow */
+        /** Save workflow */
         put: operations["save_workflow"];
         post?: never;
         delete?: never;
@@ -993,7 +993,7 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Check Workflow
+         * Check workflow
          * @description The state that the workflow would have with this graph. Nothing is stored.
          */
         post: operations["check_workflow"];
@@ -1013,7 +1013,7 @@ export interface paths {
         get?: never;
         put?: never;
         /**
-         * Run Workflow
+         * Run workflow
          * @description Queues a task for each block that has changed, failed or never run, and for no other.
          */
         post: operations["run_workflow"];
@@ -1032,7 +1032,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Cancel Workflow */
+        /** Cancel workflow */
         post: operations["cancel_workflow"];
         delete?: never;
         options?: never;
@@ -1048,7 +1048,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * List Project Events
+         * List project events
          * @description Sharing, uploads, downloads and deletions.
          */
         get: operations["list_project_events"];
@@ -1068,7 +1068,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * List Account Events
+         * List account events
          * @description The account's own sign-ins, password changes and tokens.
          */
         get: operations["list_account_events"];
@@ -1088,7 +1088,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * List All Account Events
+         * List all account events
          * @description The same for every account. What happens inside a project is for its owners alone.
          */
         get: operations["list_all_account_events"];
@@ -1107,7 +1107,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List Users */
+        /** List users */
         get: operations["list_users"];
         put?: never;
         post?: never;
@@ -1131,7 +1131,7 @@ export interface paths {
         options?: never;
         head?: never;
         /**
-         * Change User
+         * Change user
          * @description Disabling an account revokes its sessions and tokens, and cancels its unfinished tasks.
          */
         patch: operations["change_user"];
@@ -1146,7 +1146,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Issue Reset Link */
+        /** Issue reset link */
         post: operations["issue_reset_link"];
         delete?: never;
         options?: never;
@@ -1163,7 +1163,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Invite User */
+        /** Invite user */
         post: operations["invite_user"];
         delete?: never;
         options?: never;
@@ -1179,7 +1179,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * List Queue
+         * List queue
          * @description Every unfinished task, without its name, project or parameters.
          */
         get: operations["list_queue"];
@@ -1199,7 +1199,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * List Nodes
+         * List nodes
          * @description Empty while no dispatcher is alive.
          */
         get: operations["list_nodes"];
@@ -1219,7 +1219,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Check Alive
+         * Check alive
          * @description The process answers.
          */
         get: operations["check_alive"];
@@ -1239,7 +1239,7 @@ export interface paths {
             cookie?: never;
         };
         /**
-         * Check Ready
+         * Check ready
          * @description A task can run.
          */
         get: operations["check_ready"];
@@ -1291,6 +1291,75 @@ export interface components {
             /** Is Admin */
             is_admin?: boolean | null;
         };
+        /** AddedValueParams */
+        AddedValueParams: {
+            /** Cohort */
+            cohort: string;
+            /**
+             * Prepare the data
+             * @description Select patients, merge categories or split a number, for this analysis only.
+             * @default []
+             */
+            steps?: (components["schemas"]["Subset"] | components["schemas"]["Recode"] | components["schemas"]["Split"] | components["schemas"]["Transform"] | components["schemas"]["Partition"] | components["schemas"]["LogMatrix"] | components["schemas"]["FilterCounts"] | components["schemas"]["LogCpm"] | components["schemas"]["MapProbes"] | components["schemas"]["CollapseGenes"] | components["schemas"]["KeepGenes"])[];
+            /**
+             * Endpoint
+             * @description By default the cohort's first.
+             */
+            endpoint?: string | null;
+            /**
+             * Landmark time
+             * @description Keep the patients still followed and event-free at this time, and count time from it.
+             */
+            landmark?: number | null;
+            /**
+             * Clinical terms
+             * @description What the clinic already knows, such as age and stage.
+             */
+            terms: string[];
+            /** Learner */
+            learner?: components["schemas"]["Boosting"] | components["schemas"]["Cox"] | components["schemas"]["Fcms"] | components["schemas"]["Forest"] | components["schemas"]["Lasso"] | components["schemas"]["Neural"] | components["schemas"]["Pd"] | components["schemas"]["PdSvm"] | components["schemas"]["Ridge"] | components["schemas"]["Superpc"] | components["schemas"]["Svm"] | components["schemas"]["ThresholdGradientDescent"];
+            /**
+             * Saved model
+             * @description Judge this model's fixed score, in patients who are new to it, in place of the learner.
+             */
+            model?: string | null;
+            /** Cross-validation */
+            validation?: components["schemas"]["Validation"];
+            /**
+             * Horizon
+             * @description The time at which predictions are judged. By default a round time within the follow-up.
+             */
+            horizon?: number | null;
+            /**
+             * Random seed
+             * @description The same seed gives the same result.
+             * @default 1
+             */
+            seed?: number;
+            /**
+             * @description Across platforms, map each gene to the mean and spread that it had in training.
+             * @default check
+             * @enum {string}
+             */
+            scale?: "check" | "map" | "as_given";
+            /**
+             * Accept values beyond the training range
+             * @description Go on although many values of a clinical number lie outside its range in training.
+             * @default false
+             */
+            extrapolate?: boolean;
+            /**
+             * Gene aliases
+             * @description A table in which each row holds names of one gene, for those not found by their own.
+             */
+            aliases?: string | null;
+            /**
+             * Repeat the model's steps
+             * @description Prepare the values as the training cohort's were, for example by a logarithm.
+             * @default true
+             */
+            repeat_steps?: boolean;
+        };
         /**
          * AddedValueTask
          * @description Compare clinical factors alone, genes alone and both, with decision curves.
@@ -1301,7 +1370,7 @@ export interface components {
              * @enum {string}
              */
             analysis: "added_value";
-            params: components["schemas"]["outlive_workers__analyses__added_value__Params"];
+            params: components["schemas"]["AddedValueParams"];
             /**
              * Name
              * @description Shown in lists; by default the analysis's title.
@@ -1325,7 +1394,6 @@ export interface components {
             method: string;
             /** Quick */
             quick: boolean;
-            /** Params Schema */
             params_schema: {
                 [key: string]: unknown;
             };
@@ -1369,7 +1437,6 @@ export interface components {
              */
             variables?: string[];
             /**
-             * Describe numbers by
              * @default median
              * @enum {string}
              */
@@ -1434,10 +1501,6 @@ export interface components {
              * @default 0
              */
             y?: number;
-            /**
-             * Settings
-             * @default {}
-             */
             settings?: {
                 [key: string]: unknown;
             };
@@ -1454,7 +1517,6 @@ export interface components {
             inputs: components["schemas"]["Port"][];
             /** Outputs */
             outputs: components["schemas"]["Port"][];
-            /** Settings Schema */
             settings_schema: {
                 [key: string]: unknown;
             };
@@ -1517,39 +1579,48 @@ export interface components {
             /** Made of */
             levels: (string | boolean | number)[];
         };
-        /** ChipParams */
-        ChipParams: {
-            /** Search for patterns */
-            task: string;
-            /**
-             * Cohort
-             * @description The one that was searched.
-             */
+        /** ClassificationParams */
+        ClassificationParams: {
+            /** Cohort */
             cohort: string;
             /**
-             * Patterns
-             * @description By their numbers. Several are merged.
+             * Prepare the data
+             * @description Select patients, merge categories or split a number, for this analysis only.
              * @default []
              */
-            patterns?: number[];
+            steps?: (components["schemas"]["Subset"] | components["schemas"]["Recode"] | components["schemas"]["Split"] | components["schemas"]["Transform"] | components["schemas"]["Partition"] | components["schemas"]["LogMatrix"] | components["schemas"]["FilterCounts"] | components["schemas"]["LogCpm"] | components["schemas"]["MapProbes"] | components["schemas"]["CollapseGenes"] | components["schemas"]["KeepGenes"])[];
+            phenotype: components["schemas"]["Phenotype"];
             /**
-             * Colours
-             * @default blue_red
-             * @enum {string}
+             * Classifiers
+             * @description Each is validated on the same folds, and saved as a model.
+             * @default [
+             *       {
+             *         "name": "svm",
+             *         "min_present": 0,
+             *         "log": false,
+             *         "floor": 20,
+             *         "min_sd": 0,
+             *         "kernel": "linear",
+             *         "cost": 1,
+             *         "degree": 3
+             *       }
+             *     ]
              */
-            colours?: "green_red" | "blue_red";
+            learners?: (components["schemas"]["Svm"] | components["schemas"]["Pd"] | components["schemas"]["PdSvm"])[];
+            /** Cross-validation */
+            validation?: components["schemas"]["Validation"] | null;
             /**
-             * Scale
-             * @default normalised
-             * @enum {string}
+             * Clinical terms
+             * @description Predictors beside the genes, such as age and stage. They are not shrunk.
+             * @default []
              */
-            scale?: "normalised" | "raw" | "log" | "z_score";
+            terms?: string[];
             /**
-             * Sample
-             * @description Its position among those analysed, from 0.
-             * @default 0
+             * Random seed
+             * @description The same seed gives the same result.
+             * @default 1
              */
-            sample?: number;
+            seed?: number;
         };
         /**
          * ClassificationTask
@@ -1561,7 +1632,7 @@ export interface components {
              * @enum {string}
              */
             analysis: "classification";
-            params: components["schemas"]["outlive_workers__analyses__classification__Params"];
+            params: components["schemas"]["ClassificationParams"];
             /**
              * Name
              * @description Shown in lists; by default the analysis's title.
@@ -1588,6 +1659,90 @@ export interface components {
              */
             id_column?: string | null;
         };
+        /** ClusteringParams */
+        ClusteringParams: {
+            /** Cohort */
+            cohort: string;
+            /**
+             * Prepare the data
+             * @description Select patients, merge categories or split a number, for this analysis only.
+             * @default []
+             */
+            steps?: (components["schemas"]["Subset"] | components["schemas"]["Recode"] | components["schemas"]["Split"] | components["schemas"]["Transform"] | components["schemas"]["Partition"] | components["schemas"]["LogMatrix"] | components["schemas"]["FilterCounts"] | components["schemas"]["LogCpm"] | components["schemas"]["MapProbes"] | components["schemas"]["CollapseGenes"] | components["schemas"]["KeepGenes"])[];
+            /**
+             * Genes
+             * @description Leave it empty to cluster all the genes.
+             * @default []
+             */
+            genes?: string[];
+            /**
+             * Most genes
+             * @description Of more, those that vary most.
+             * @default 2000
+             */
+            most_genes?: number;
+            /**
+             * Mark two groups
+             * @description They are shown beside the samples, and never steer them.
+             */
+            phenotype?: components["schemas"]["SearchedPhenotype"] | null;
+            /**
+             * @default z_score
+             * @enum {string}
+             */
+            scale?: "normalised" | "raw" | "log" | "z_score";
+            /**
+             * @default correlation
+             * @enum {string}
+             */
+            distance?: "correlation" | "euclidean";
+            /**
+             * @default average
+             * @enum {string}
+             */
+            linkage?: "complete" | "average" | "single" | "ward";
+            /**
+             * Clusters to list
+             * @description The tables cut each tree into this many.
+             * @default 2
+             */
+            clusters?: number;
+            /**
+             * @default blue_red
+             * @enum {string}
+             */
+            colours?: "green_red" | "blue_red";
+            /**
+             * Least present calls (%)
+             * @description Drop genes with fewer Affymetrix present calls. 20 is usual.
+             * @default 0
+             */
+            min_present?: number;
+            /**
+             * Take logarithms
+             * @description For intensities that are not on a log scale yet.
+             * @default false
+             */
+            log?: boolean;
+            /**
+             * Floor of the logarithm
+             * @description Smaller values are raised to this one first.
+             * @default 20
+             */
+            floor?: number;
+            /**
+             * Least standard deviation
+             * @description Drop genes that vary less, after any logarithm.
+             * @default 0
+             */
+            min_sd?: number;
+            /**
+             * Fill in missing values
+             * @description With the gene's mean. Otherwise a gene with a missing value is dropped.
+             * @default false
+             */
+            impute?: boolean;
+        };
         /**
          * ClusteringTask
          * @description Order genes and samples by their likeness, as a heat map with dendrograms.
@@ -1598,7 +1753,7 @@ export interface components {
              * @enum {string}
              */
             analysis: "clustering";
-            params: components["schemas"]["outlive_workers__analyses__clustering__Params"];
+            params: components["schemas"]["ClusteringParams"];
             /**
              * Name
              * @description Shown in lists; by default the analysis's title.
@@ -1606,7 +1761,7 @@ export interface components {
             name?: string | null;
         };
         /**
-         * A cohort's genes
+         * CohortGenes
          * @description All the genes of a cohort's matrix.
          */
         CohortGenes: {
@@ -1644,10 +1799,7 @@ export interface components {
              * Format: date-time
              */
             created_at: string;
-            /**
-             * Status
-             * @enum {string}
-             */
+            /** @enum {string} */
             status: "queued" | "running" | "succeeded" | "failed" | "cancelled";
             /** Error */
             error: string | null;
@@ -1731,11 +1883,7 @@ export interface components {
              * @default []
              */
             endpoints?: components["schemas"]["EndpointRequest"][];
-            /**
-             * Categorical columns
-             * @description Each with its levels in order, the reference first. An empty list sorts them.
-             * @default {}
-             */
+            /** @description Each with its levels in order, the reference first. An empty list sorts them. */
             factors?: {
                 [key: string]: (string | boolean | number)[];
             };
@@ -1745,11 +1893,7 @@ export interface components {
              * @default []
              */
             numbers?: string[];
-            /**
-             * Further codes of a missing value
-             * @description By column, such as -99 for an age.
-             * @default {}
-             */
+            /** @description By column, such as -99 for an age. */
             missing_values?: {
                 [key: string]: (string | boolean | number)[];
             };
@@ -1765,7 +1909,6 @@ export interface components {
              */
             exclude_invalid?: boolean;
             /**
-             * Repeated ids
              * @description Keep each patient's first row, exclude those patients, or keep all their rows.
              * @default refuse
              * @enum {string}
@@ -1784,7 +1927,6 @@ export interface components {
              */
             steps?: (components["schemas"]["Subset"] | components["schemas"]["Recode"] | components["schemas"]["Split"] | components["schemas"]["Transform"] | components["schemas"]["Partition"] | components["schemas"]["LogMatrix"] | components["schemas"]["FilterCounts"] | components["schemas"]["LogCpm"] | components["schemas"]["MapProbes"] | components["schemas"]["CollapseGenes"] | components["schemas"]["KeepGenes"])[];
             /**
-             * Organism
              * @default human
              * @enum {string}
              */
@@ -1797,7 +1939,7 @@ export interface components {
             sampled_by_outcome?: boolean;
         };
         /**
-         * Collapse repeated genes
+         * CollapseGenes
          * @description Leave one row for each gene that has several.
          */
         CollapseGenes: {
@@ -1807,7 +1949,6 @@ export interface components {
              */
             step: "collapse_genes";
             /**
-             * Keep
              * @default highest_mean
              * @enum {string}
              */
@@ -1817,10 +1958,7 @@ export interface components {
         ColumnCard: {
             /** Name */
             name: string;
-            /**
-             * Type
-             * @enum {string}
-             */
+            /** @enum {string} */
             type: "number" | "category";
             /** Missing */
             missing: number;
@@ -1831,10 +1969,7 @@ export interface components {
         ColumnPreview: {
             /** Name */
             name: string;
-            /**
-             * Type
-             * @enum {string}
-             */
+            /** @enum {string} */
             type: "number" | "category" | "date";
             /** Missing */
             missing: number;
@@ -1873,7 +2008,6 @@ export interface components {
              */
             paired?: boolean;
             /**
-             * Show shares as
              * @default spss
              * @enum {string}
              */
@@ -1918,7 +2052,7 @@ export interface components {
             matched?: number | null;
         };
         /**
-         * Cox regression
+         * Cox
          * @description Cox regression on the clinical terms alone: the yardstick that a gene signature has to beat.
          */
         Cox: {
@@ -1930,7 +2064,6 @@ export interface components {
             /** Stepwise selection */
             stepwise?: components["schemas"]["Stepwise"] | null;
             /**
-             * Tied times
              * @description How events at the same time are handled. Efron's method is R's default.
              * @default efron
              * @enum {string}
@@ -1947,7 +2080,6 @@ export interface components {
              */
             weights?: string | null;
             /**
-             * With competing events
              * @description Only Fine and Gray's model then predicts absolute risk.
              * @default cause_specific
              * @enum {string}
@@ -1986,7 +2118,6 @@ export interface components {
              */
             strata?: string | null;
             /**
-             * Tied times
              * @description How events at the same time are handled. Efron's method is R's default.
              * @default efron
              * @enum {string}
@@ -2032,11 +2163,6 @@ export interface components {
             /**
              * Cross-validate the saved model
              * @description Any stepwise selection is repeated in each fold.
-             * @default {
-             *       "folds": 10,
-             *       "repeats": 1,
-             *       "leave_one_out": false
-             *     }
              */
             validation?: components["schemas"]["Validation"] | null;
             /**
@@ -2048,7 +2174,6 @@ export interface components {
             /** Stepwise selection */
             stepwise?: components["schemas"]["Stepwise"] | null;
             /**
-             * Time scale of the proportional hazards test
              * @default km
              * @enum {string}
              */
@@ -2105,7 +2230,6 @@ export interface components {
             /** Stratify the tests by */
             strata?: string | null;
             /**
-             * Confidence intervals
              * @default log
              * @enum {string}
              */
@@ -2236,12 +2360,94 @@ export interface components {
              */
             name?: string | null;
         };
-        /** Cohort */
+        /** Diagnosis */
         Diagnosis: {
             /** Cohort */
             cohort: string;
             /** Disease */
             disease: string;
+        };
+        /** DiseaseSimilarityParams */
+        DiseaseSimilarityParams: {
+            /**
+             * @description The weights of the relations, and the annotations that count.
+             * @default default
+             * @enum {string}
+             */
+            profile?: "default" | "gosemsim";
+            /**
+             * @description How the similarities of their terms become one number.
+             * @default bma
+             * @enum {string}
+             */
+            combine?: "bma" | "avg" | "rcmax";
+            /** Weight of "is a" */
+            is_a_weight?: number | null;
+            /** Weight of "part of" */
+            part_of_weight?: number | null;
+            /**
+             * Weight of "regulates"
+             * @description At 0 it is not followed.
+             */
+            regulates_weight?: number | null;
+            /**
+             * Evidence codes to ignore
+             * @description Such as IEA.
+             */
+            ignored_evidence?: string[] | null;
+            /**
+             * Match synonyms
+             * @description A name that is no symbol may match in another case, or as the synonym of just one gene.
+             * @default true
+             */
+            synonyms?: boolean;
+            /**
+             * Diseases
+             * @description Their names, such as "breast cancer", or their ids, as the file has them.
+             */
+            diseases: string[];
+            /**
+             * @default ontology
+             * @enum {string}
+             */
+            source?: "ontology" | "gene_lists";
+            /**
+             * Disease Ontology
+             * @description The diseases and their relations, as an OBO file.
+             */
+            disease_ontology?: string | null;
+            /**
+             * Gene sets
+             * @description Named lists of genes, as a GMT file.
+             */
+            gene_sets?: string | null;
+            /**
+             * Gene Ontology
+             * @description The terms and their relations, as an OBO file.
+             */
+            ontology?: string | null;
+            /**
+             * Annotations
+             * @description Which genes have which terms, as a GAF file.
+             */
+            annotations?: string | null;
+            /**
+             * @default BP
+             * @enum {string}
+             */
+            aspect?: "BP" | "MF" | "CC";
+            /**
+             * @description The running maximum matches each gene with its closest in the other set.
+             * @default rmax
+             * @enum {string}
+             */
+            set_similarity?: "rmax" | "avg";
+            /**
+             * Random seed
+             * @description The same seed gives the same result.
+             * @default 1
+             */
+            seed?: number;
         };
         /**
          * DiseaseSimilarityTask
@@ -2253,40 +2459,12 @@ export interface components {
              * @enum {string}
              */
             analysis: "disease_similarity";
-            params: components["schemas"]["outlive_workers__analyses__disease_similarity__Params"];
+            params: components["schemas"]["DiseaseSimilarityParams"];
             /**
              * Name
              * @description Shown in lists; by default the analysis's title.
              */
             name?: string | null;
-        };
-        /** EisenParams */
-        EisenParams: {
-            /** Search for patterns */
-            task: string;
-            /**
-             * Cohort
-             * @description The one that was searched.
-             */
-            cohort: string;
-            /**
-             * Patterns
-             * @description By their numbers. Several are merged.
-             * @default []
-             */
-            patterns?: number[];
-            /**
-             * Colours
-             * @default blue_red
-             * @enum {string}
-             */
-            colours?: "green_red" | "blue_red";
-            /**
-             * Scale
-             * @default normalised
-             * @enum {string}
-             */
-            scale?: "normalised" | "raw" | "log" | "z_score";
         };
         /** EndpointCard */
         EndpointCard: {
@@ -2394,6 +2572,82 @@ export interface components {
              */
             censor_date?: string | null;
         };
+        /** EnrichmentParams */
+        EnrichmentParams: {
+            /**
+             * Result
+             * @description Its gene lists are tested.
+             */
+            task?: string | null;
+            /**
+             * Or your own genes
+             * @default []
+             */
+            genes?: string[];
+            /**
+             * @default go
+             * @enum {string}
+             */
+            source?: "go" | "gene_sets";
+            /**
+             * Gene Ontology
+             * @description The terms and their relations, as an OBO file.
+             */
+            ontology?: string | null;
+            /**
+             * Annotations
+             * @description Which genes have which terms, as a GAF file.
+             */
+            annotations?: string | null;
+            /**
+             * @default BP
+             * @enum {string}
+             */
+            aspect?: "BP" | "MF" | "CC";
+            /**
+             * Gene sets
+             * @description Named lists of genes, as a GMT file.
+             */
+            gene_sets?: string | null;
+            /**
+             * Measured genes
+             * @description The genes that a list was chosen from. A result knows its own.
+             */
+            universe?: (components["schemas"]["CohortGenes"] | components["schemas"]["GivenGenes"]) | null;
+            /**
+             * Only these lists of the result
+             * @default []
+             */
+            lists?: string[];
+            /**
+             * Smallest set tested
+             * @default 5
+             */
+            smallest?: number;
+            /**
+             * Largest set tested
+             * @default 500
+             */
+            largest?: number;
+            /**
+             * False discovery rate
+             * @default 0.05
+             */
+            fdr?: number;
+            /**
+             * Evidence codes to ignore
+             * @default [
+             *       "ND"
+             *     ]
+             */
+            ignored_evidence?: string[];
+            /**
+             * Match synonyms
+             * @description A name that is no symbol may match in another case, or as the synonym of just one gene.
+             * @default true
+             */
+            synonyms?: boolean;
+        };
         /**
          * EnrichmentTask
          * @description Find the GO terms or pathways that a result's genes share more than chance would have it.
@@ -2404,7 +2658,7 @@ export interface components {
              * @enum {string}
              */
             analysis: "enrichment";
-            params: components["schemas"]["outlive_workers__analyses__enrichment__Params"];
+            params: components["schemas"]["EnrichmentParams"];
             /**
              * Name
              * @description Shown in lists; by default the analysis's title.
@@ -2497,6 +2751,98 @@ export interface components {
              */
             text_as_missing?: boolean;
         };
+        /** ExternalValidationParams */
+        ExternalValidationParams: {
+            /** Model */
+            model: string;
+            /** Cohorts */
+            cohorts: string[];
+            /**
+             * Endpoint
+             * @description By default the one named like the model's, or else the first.
+             */
+            endpoint?: string | null;
+            /**
+             * Horizon
+             * @description The time at which predictions are judged. By default a round time within the follow-up.
+             */
+            horizon?: number | null;
+            /**
+             * @description Across platforms, map each gene to the mean and spread that it had in training.
+             * @default check
+             * @enum {string}
+             */
+            scale?: "check" | "map" | "as_given";
+            /**
+             * Accept values beyond the training range
+             * @description Go on although many values of a clinical number lie outside its range in training.
+             * @default false
+             */
+            extrapolate?: boolean;
+            /**
+             * Gene aliases
+             * @description A table in which each row holds names of one gene, for those not found by their own.
+             */
+            aliases?: string | null;
+            /**
+             * Repeat the model's steps
+             * @description Prepare the values as the training cohort's were, for example by a logarithm.
+             * @default true
+             */
+            repeat_steps?: boolean;
+            /**
+             * Further times
+             * @description For ROC curves and Brier scores beside those at the horizon.
+             * @default []
+             */
+            times?: number[];
+            /**
+             * @default 2
+             * @enum {integer}
+             */
+            risk_groups?: 2 | 3 | 4;
+            /** Groups in the calibration plot */
+            calibration_groups?: number | null;
+            /**
+             * Bootstrap resamples
+             * @default 500
+             */
+            resamples?: number;
+            /**
+             * Random seed
+             * @description The same seed gives the same result.
+             * @default 1
+             */
+            seed?: number;
+            /**
+             * Unit of the times
+             * @description Of the horizon, the other times and the results. By default the model's.
+             */
+            time_unit?: ("days" | "weeks" | "months" | "years") | null;
+            /**
+             * Times are in the model's unit
+             * @description Says so where the model or a cohort states no unit.
+             * @default false
+             */
+            same_unit?: boolean;
+            /**
+             * Times of the integrated Brier score
+             * @description By default 20 times, evenly up to the horizon.
+             * @default []
+             */
+            grid?: number[];
+            /**
+             * Outcome column
+             * @description For a model of a number or of two classes. By default the one named as in training.
+             */
+            outcome?: string | null;
+            /**
+             * Keep the model's training patients
+             * @description They are otherwise left out, as they make every figure optimistic.
+             * @default false
+             */
+            keep_training_patients?: boolean;
+        };
         /**
          * ExternalValidationTask
          * @description Test a saved model in other cohorts, with nothing refitted.
@@ -2507,7 +2853,7 @@ export interface components {
              * @enum {string}
              */
             analysis: "external_validation";
-            params: components["schemas"]["outlive_workers__analyses__external_validation__Params"];
+            params: components["schemas"]["ExternalValidationParams"];
             /**
              * Name
              * @description Shown in lists; by default the analysis's title.
@@ -2515,7 +2861,7 @@ export interface components {
             name?: string | null;
         };
         /**
-         * Filter, cluster and select (FCMS)
+         * Fcms
          * @description Averages clusters of correlated genes, and chooses among them by stepwise Cox regression.
          */
         Fcms: {
@@ -2607,7 +2953,6 @@ export interface components {
              */
             y_ticks?: number[];
             /**
-             * Legend
              * @default auto
              * @enum {string}
              */
@@ -2653,10 +2998,6 @@ export interface components {
              * @default 10
              */
             font_size?: number;
-            /**
-             * Text on the plot
-             * @default {}
-             */
             remarks?: {
                 [key: string]: components["schemas"]["RemarkStyle"];
             };
@@ -2672,10 +3013,7 @@ export interface components {
             name: string;
             /** Sheet */
             sheet: string | null;
-            /**
-             * Role
-             * @enum {string}
-             */
+            /** @enum {string} */
             role: "clinical" | "expression" | "clinical_and_expression" | "platform" | "dictionary" | "unused";
             /** Format */
             format: string;
@@ -2687,7 +3025,7 @@ export interface components {
             rows: (string | null)[][];
         };
         /**
-         * Filter low counts
+         * FilterCounts
          * @description Drop the genes that have too few reads to measure.
          */
         FilterCounts: {
@@ -2710,7 +3048,6 @@ export interface components {
         /** Finding */
         Finding: {
             /**
-             * Level
              * @description An error keeps the workflow from running.
              * @default error
              * @enum {string}
@@ -2757,7 +3094,6 @@ export interface components {
              */
             strata?: string | null;
             /**
-             * Tied times
              * @description Efron's method follows R's survival package; Breslow's is closer to cmprsk.
              * @default efron
              * @enum {string}
@@ -2804,11 +3140,6 @@ export interface components {
             /**
              * Cross-validate the saved model
              * @description Any stepwise selection is repeated in each fold.
-             * @default {
-             *       "folds": 10,
-             *       "repeats": 1,
-             *       "leave_one_out": false
-             *     }
              */
             validation?: components["schemas"]["Validation"] | null;
             /**
@@ -2837,10 +3168,7 @@ export interface components {
         };
         /** Flag */
         Flag: {
-            /**
-             * Kind
-             * @enum {string}
-             */
+            /** @enum {string} */
             kind: "missing" | "unseen" | "out_of_range" | "not_scored" | "unsupported_time" | "sampled_by_outcome";
             /**
              * Names
@@ -2851,7 +3179,7 @@ export interface components {
             text: string;
         };
         /**
-         * Survival forest
+         * Forest
          * @description Survival trees on the genes with the smallest p-values. It finds thresholds and interactions.
          */
         Forest: {
@@ -2895,7 +3223,7 @@ export interface components {
             min_leaf?: number;
         };
         /**
-         * From the diseases' genes
+         * FromGeneLists
          * @description Signatures should be as alike as the known genes of their diseases are.
          */
         FromGeneLists: {
@@ -2913,7 +3241,7 @@ export interface components {
             diseases: components["schemas"]["Diagnosis"][];
         };
         /**
-         * From the Disease Ontology
+         * FromOntology
          * @description Signatures should be as alike as their diseases are in the Disease Ontology.
          */
         FromOntology: {
@@ -2936,29 +3264,52 @@ export interface components {
              */
             rescale?: boolean;
         };
-        /** GeneParams */
-        GeneParams: {
-            /** Search for patterns */
-            task: string;
-            /**
-             * Cohort
-             * @description The one that was searched.
-             */
+        /** GeneScreenParams */
+        GeneScreenParams: {
+            /** Cohort */
             cohort: string;
             /**
-             * Patterns
-             * @description By their numbers. Several are merged.
+             * Prepare the data
+             * @description Select patients, merge categories or split a number, for this analysis only.
              * @default []
              */
-            patterns?: number[];
-            /** Gene */
-            gene?: string | null;
+            steps?: (components["schemas"]["Subset"] | components["schemas"]["Recode"] | components["schemas"]["Split"] | components["schemas"]["Transform"] | components["schemas"]["Partition"] | components["schemas"]["LogMatrix"] | components["schemas"]["FilterCounts"] | components["schemas"]["LogCpm"] | components["schemas"]["MapProbes"] | components["schemas"]["CollapseGenes"] | components["schemas"]["KeepGenes"])[];
             /**
-             * Square
-             * @description Without a name: its place on the chip, from 0.
-             * @default 0
+             * Endpoint
+             * @description By default the cohort's first.
              */
-            square?: number;
+            endpoint?: string | null;
+            /**
+             * Landmark time
+             * @description Keep the patients still followed and event-free at this time, and count time from it.
+             */
+            landmark?: number | null;
+            /**
+             * Outcome column
+             * @description A number or two classes, to use instead of an endpoint.
+             */
+            outcome?: string | null;
+            /**
+             * Target class
+             * @description By default the second of the outcome's two classes.
+             */
+            target?: (string | boolean | number) | null;
+            /**
+             * Control class
+             * @description By default all the other classes.
+             */
+            control?: (string | boolean | number) | null;
+            /**
+             * Survival past
+             * @description Makes two classes: an event by this time, or none. Those censored earlier are left out.
+             */
+            survival_past?: number | null;
+            /**
+             * False discovery rate
+             * @description Genes below it count as significant. The table holds all genes.
+             * @default 0.05
+             */
+            fdr?: number;
         };
         /**
          * GeneScreenTask
@@ -2970,12 +3321,95 @@ export interface components {
              * @enum {string}
              */
             analysis: "gene_screen";
-            params: components["schemas"]["outlive_workers__analyses__gene_screen__Params"];
+            params: components["schemas"]["GeneScreenParams"];
             /**
              * Name
              * @description Shown in lists; by default the analysis's title.
              */
             name?: string | null;
+        };
+        /** GeneSimilarityParams */
+        GeneSimilarityParams: {
+            /**
+             * @description The weights of the relations, and the annotations that count.
+             * @default default
+             * @enum {string}
+             */
+            profile?: "default" | "gosemsim";
+            /**
+             * @description How the similarities of their terms become one number.
+             * @default bma
+             * @enum {string}
+             */
+            combine?: "bma" | "avg" | "rcmax";
+            /** Weight of "is a" */
+            is_a_weight?: number | null;
+            /** Weight of "part of" */
+            part_of_weight?: number | null;
+            /**
+             * Weight of "regulates"
+             * @description At 0 it is not followed.
+             */
+            regulates_weight?: number | null;
+            /**
+             * Evidence codes to ignore
+             * @description Such as IEA.
+             */
+            ignored_evidence?: string[] | null;
+            /**
+             * Match synonyms
+             * @description A name that is no symbol may match in another case, or as the synonym of just one gene.
+             * @default true
+             */
+            synonyms?: boolean;
+            /**
+             * @default genes
+             * @enum {string}
+             */
+            compare?: "genes" | "terms" | "sets";
+            /**
+             * Genes
+             * @description Their symbols.
+             * @default []
+             */
+            genes?: string[];
+            /**
+             * Terms
+             * @description Their ids, such as GO:0007049, or their names.
+             * @default []
+             */
+            terms?: string[];
+            /** @description Each has a name and its genes. */
+            sets?: {
+                [key: string]: string[];
+            };
+            /**
+             * Gene Ontology
+             * @description The terms and their relations, as an OBO file.
+             */
+            ontology: string;
+            /**
+             * Annotations
+             * @description Which genes have which terms, as a GAF file.
+             */
+            annotations?: string | null;
+            /**
+             * @default BP
+             * @enum {string}
+             */
+            aspect?: "BP" | "MF" | "CC";
+            /**
+             * @description The running maximum matches each gene with its closest in the other set.
+             * @default rmax
+             * @enum {string}
+             */
+            set_similarity?: "rmax" | "avg";
+            /**
+             * Random seed
+             * @description The same seed gives the same result.
+             * @default 1
+             */
+            seed?: number;
         };
         /**
          * GeneSimilarityTask
@@ -2987,7 +3421,7 @@ export interface components {
              * @enum {string}
              */
             analysis: "gene_similarity";
-            params: components["schemas"]["outlive_workers__analyses__gene_similarity__Params"];
+            params: components["schemas"]["GeneSimilarityParams"];
             /**
              * Name
              * @description Shown in lists; by default the analysis's title.
@@ -2995,7 +3429,7 @@ export interface components {
             name?: string | null;
         };
         /**
-         * A list
+         * GivenGenes
          * @description The genes that could have been listed.
          */
         GivenGenes: {
@@ -3062,7 +3496,6 @@ export interface components {
              */
             max_time?: number | null;
             /**
-             * Correct the bias at
              * @default both
              * @enum {string}
              */
@@ -3094,7 +3527,6 @@ export interface components {
             /** Label */
             label: string;
             /**
-             * Format
              * @default number
              * @enum {string}
              */
@@ -3106,10 +3538,6 @@ export interface components {
             missing?: string;
             /** Link */
             link?: string | null;
-            /**
-             * Labels
-             * @default {}
-             */
             labels?: {
                 [key: string]: string;
             };
@@ -3206,20 +3634,17 @@ export interface components {
              */
             strata?: string | null;
             /**
-             * Main test
              * @description Quoted in the summary and on the plot. All five are listed.
              * @default logrank
              * @enum {string}
              */
             test?: "logrank" | "peto_peto" | "peto_prentice" | "tarone_ware" | "gehan";
             /**
-             * Confidence intervals
              * @default log
              * @enum {string}
              */
             interval?: "log" | "log-log" | "plain";
             /**
-             * Draw
              * @default survival
              * @enum {string}
              */
@@ -3259,7 +3684,7 @@ export interface components {
             name?: string | null;
         };
         /**
-         * Keep named genes
+         * KeepGenes
          * @description Keep only the genes that you name.
          */
         KeepGenes: {
@@ -3293,7 +3718,6 @@ export interface components {
              */
             penalty?: number | null;
             /**
-             * Tied times
              * @default breslow
              * @enum {string}
              */
@@ -3311,10 +3735,7 @@ export interface components {
             id: string;
             /** Name */
             name: string;
-            /**
-             * Kind
-             * @enum {string}
-             */
+            /** @enum {string} */
             kind: "gene_ontology" | "disease_ontology" | "annotations" | "gene_sets";
             /**
              * Release
@@ -3342,7 +3763,7 @@ export interface components {
             input: string;
         };
         /**
-         * Turn counts into log-CPM
+         * LogCpm
          * @description Turn read counts into log2 counts per million, as edgeR's cpm does.
          */
         LogCpm: {
@@ -3359,7 +3780,7 @@ export interface components {
             prior_count?: number;
         };
         /**
-         * Log-transform the matrix
+         * LogMatrix
          * @description Take log2 of every expression value.
          */
         LogMatrix: {
@@ -3397,7 +3818,7 @@ export interface components {
             learner: string;
         };
         /**
-         * Map probes to genes
+         * MapProbes
          * @description Name each row of the matrix by its gene. Probes with no gene, or with several, keep their own names.
          */
         MapProbes: {
@@ -3419,7 +3840,7 @@ export interface components {
             pairs?: string[];
         };
         /**
-         * Patients marked in a column
+         * MarkedByColumn
          * @description A column says who is a test patient. All the others train.
          */
         MarkedByColumn: {
@@ -3442,10 +3863,7 @@ export interface components {
             id: string;
             /** Email */
             email: string;
-            /**
-             * Role
-             * @enum {string}
-             */
+            /** @enum {string} */
             role: "viewer" | "editor" | "owner";
         };
         /** ModelCard */
@@ -3454,11 +3872,9 @@ export interface components {
             learner: string;
             /** Title */
             title: string;
-            /** Settings */
             settings: {
                 [key: string]: unknown;
             };
-            /** Tuned */
             tuned: {
                 [key: string]: number;
             };
@@ -3521,7 +3937,7 @@ export interface components {
             name: string;
         };
         /**
-         * Neural network
+         * Neural
          * @description A network with one hidden layer, on the clinical terms and the genes most associated with survival.
          */
         Neural: {
@@ -3542,7 +3958,6 @@ export interface components {
              */
             intervals?: number;
             /**
-             * Training targets
              * @description OSA's targets give survival curves that are far too low, and serve only for comparison.
              * @default masked
              * @enum {string}
@@ -3603,7 +4018,6 @@ export interface components {
              */
             intervals?: number;
             /**
-             * Training targets
              * @description OSA's targets give survival curves that are far too low, and serve only for comparison.
              * @default masked
              * @enum {string}
@@ -3625,14 +4039,7 @@ export interface components {
              * @description The id of the patient whose predicted curve is drawn. By default the first.
              */
             patient?: string | null;
-            /**
-             * Cross-validation
-             * @default {
-             *       "folds": 10,
-             *       "repeats": 1,
-             *       "leave_one_out": false
-             *     }
-             */
+            /** Cross-validation */
             validation?: components["schemas"]["Validation"];
             /**
              * Horizon
@@ -3698,10 +4105,7 @@ export interface components {
          * @description Says what happened, where, and what to do next.
          */
         Note: {
-            /**
-             * Level
-             * @enum {string}
-             */
+            /** @enum {string} */
             level: "info" | "warning";
             /** Text */
             text: string;
@@ -3727,7 +4131,7 @@ export interface components {
             expires_at: string;
         };
         /**
-         * Another cohort
+         * OtherCohort
          * @description Only the genes that both cohorts have are used.
          */
         OtherCohort: {
@@ -3770,77 +4174,77 @@ export interface components {
             /** Storage Quota */
             storage_quota: number;
         };
-        /** Page[Account] */
+        /** Page_Account_ */
         Page_Account_: {
             /** Items */
             items: components["schemas"]["Account"][];
             /** Total */
             total: number;
         };
-        /** Page[AuditEvent] */
+        /** Page_AuditEvent_ */
         Page_AuditEvent_: {
             /** Items */
             items: components["schemas"]["AuditEvent"][];
             /** Total */
             total: number;
         };
-        /** Page[CohortInfo] */
+        /** Page_CohortInfo_ */
         Page_CohortInfo_: {
             /** Items */
             items: components["schemas"]["CohortInfo"][];
             /** Total */
             total: number;
         };
-        /** Page[ItemInfo] */
+        /** Page_ItemInfo_ */
         Page_ItemInfo_: {
             /** Items */
             items: components["schemas"]["ItemInfo"][];
             /** Total */
             total: number;
         };
-        /** Page[MemberInfo] */
+        /** Page_MemberInfo_ */
         Page_MemberInfo_: {
             /** Items */
             items: components["schemas"]["MemberInfo"][];
             /** Total */
             total: number;
         };
-        /** Page[ModelInfo] */
+        /** Page_ModelInfo_ */
         Page_ModelInfo_: {
             /** Items */
             items: components["schemas"]["ModelInfo"][];
             /** Total */
             total: number;
         };
-        /** Page[ProjectInfo] */
+        /** Page_ProjectInfo_ */
         Page_ProjectInfo_: {
             /** Items */
             items: components["schemas"]["ProjectInfo"][];
             /** Total */
             total: number;
         };
-        /** Page[QueuedTask] */
+        /** Page_QueuedTask_ */
         Page_QueuedTask_: {
             /** Items */
             items: components["schemas"]["QueuedTask"][];
             /** Total */
             total: number;
         };
-        /** Page[TaskInfo] */
+        /** Page_TaskInfo_ */
         Page_TaskInfo_: {
             /** Items */
             items: components["schemas"]["TaskInfo"][];
             /** Total */
             total: number;
         };
-        /** Page[TokenInfo] */
+        /** Page_TokenInfo_ */
         Page_TokenInfo_: {
             /** Items */
             items: components["schemas"]["TokenInfo"][];
             /** Total */
             total: number;
         };
-        /** Page[str] */
+        /** Page_str_ */
         Page_str_: {
             /** Items */
             items: string[];
@@ -3848,7 +4252,7 @@ export interface components {
             total: number;
         };
         /**
-         * Split into training and test parts
+         * Partition
          * @description Assign patients at random to a training and a test part with the same share of events.
          */
         Partition: {
@@ -3863,7 +4267,6 @@ export interface components {
              */
             test_share?: number;
             /**
-             * Keep
              * @description With one seed, the two parts never share a patient.
              * @default both
              * @enum {string}
@@ -3900,6 +4303,38 @@ export interface components {
             /** New Password */
             new_password: string;
         };
+        /** PatternChipParams */
+        PatternChipParams: {
+            /** Search for patterns */
+            task: string;
+            /**
+             * Cohort
+             * @description The one that was searched.
+             */
+            cohort: string;
+            /**
+             * Patterns
+             * @description By their numbers. Several are merged.
+             * @default []
+             */
+            patterns?: number[];
+            /**
+             * @default blue_red
+             * @enum {string}
+             */
+            colours?: "green_red" | "blue_red";
+            /**
+             * @default normalised
+             * @enum {string}
+             */
+            scale?: "normalised" | "raw" | "log" | "z_score";
+            /**
+             * Sample
+             * @description Its position among those analysed, from 0.
+             * @default 0
+             */
+            sample?: number;
+        };
         /**
          * PatternChipTask
          * @description Every gene of one sample, with those of the chosen patterns marked.
@@ -3910,12 +4345,38 @@ export interface components {
              * @enum {string}
              */
             analysis: "pattern_chip";
-            params: components["schemas"]["ChipParams"];
+            params: components["schemas"]["PatternChipParams"];
             /**
              * Name
              * @description Shown in lists; by default the analysis's title.
              */
             name?: string | null;
+        };
+        /** PatternEisenParams */
+        PatternEisenParams: {
+            /** Search for patterns */
+            task: string;
+            /**
+             * Cohort
+             * @description The one that was searched.
+             */
+            cohort: string;
+            /**
+             * Patterns
+             * @description By their numbers. Several are merged.
+             * @default []
+             */
+            patterns?: number[];
+            /**
+             * @default blue_red
+             * @enum {string}
+             */
+            colours?: "green_red" | "blue_red";
+            /**
+             * @default normalised
+             * @enum {string}
+             */
+            scale?: "normalised" | "raw" | "log" | "z_score";
         };
         /**
          * PatternEisenTask
@@ -3927,12 +4388,36 @@ export interface components {
              * @enum {string}
              */
             analysis: "pattern_eisen";
-            params: components["schemas"]["EisenParams"];
+            params: components["schemas"]["PatternEisenParams"];
             /**
              * Name
              * @description Shown in lists; by default the analysis's title.
              */
             name?: string | null;
+        };
+        /** PatternGeneParams */
+        PatternGeneParams: {
+            /** Search for patterns */
+            task: string;
+            /**
+             * Cohort
+             * @description The one that was searched.
+             */
+            cohort: string;
+            /**
+             * Patterns
+             * @description By their numbers. Several are merged.
+             * @default []
+             */
+            patterns?: number[];
+            /** Gene */
+            gene?: string | null;
+            /**
+             * Square
+             * @description Without a name: its place on the chip, from 0.
+             * @default 0
+             */
+            square?: number;
         };
         /**
          * PatternGeneTask
@@ -3944,2407 +4429,15 @@ export interface components {
              * @enum {string}
              */
             analysis: "pattern_gene";
-            params: components["schemas"]["GeneParams"];
+            params: components["schemas"]["PatternGeneParams"];
             /**
              * Name
              * @description Shown in lists; by default the analysis's title.
              */
             name?: string | null;
         };
-        /**
-         * PatternsTask
-         * @description Find sets of genes that behave alike in part of one group, which gene-by-gene tests miss.
-         */
-        PatternsTask: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            analysis: "patterns";
-            params: components["schemas"]["outlive_workers__analyses__patterns__params__Params"];
-            /**
-             * Name
-             * @description Shown in lists; by default the analysis's title.
-             */
-            name?: string | null;
-        };
-        /**
-         * Pattern classifier (PD)
-         * @description Calls a sample by the class whose patterns it matches better.
-         */
-        Pd: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            name: "pd";
-            /**
-             * Least present calls (%)
-             * @description Drop genes with fewer Affymetrix present calls. 20 is usual.
-             * @default 0
-             */
-            min_present?: number;
-            /**
-             * Take logarithms
-             * @description For intensities that are not on a log scale yet.
-             * @default false
-             */
-            log?: boolean;
-            /**
-             * Floor of the logarithm
-             * @description Smaller values are raised to this one first.
-             * @default 20
-             */
-            floor?: number;
-            /**
-             * Least standard deviation
-             * @description Drop genes that vary less, after any logarithm.
-             * @default 0
-             */
-            min_sd?: number;
-            /**
-             * Keep the top genes
-             * @description By Fisher score (signal to noise). They are chosen anew in every fold and permutation.
-             */
-            top_genes?: number | null;
-            /**
-             * Delta
-             * @description How far a gene's normalised values may differ within a pattern. Usually 0.05 to 0.2.
-             * @default 0.1
-             */
-            delta?: number;
-            /**
-             * Least support
-             * @description Find every pattern of at least this many samples, in place of a number of patterns.
-             */
-            min_support?: number | null;
-            /**
-             * Number of patterns
-             * @description Those with the most samples, before their significance is judged.
-             * @default 100
-             */
-            max_patterns?: number;
-            /**
-             * Fewest genes
-             * @description In a pattern.
-             * @default 2
-             */
-            min_genes?: number;
-            /**
-             * Threshold
-             * @description Drop a pattern if uniform random data would hold more than this many of its size.
-             * @default 0.01
-             */
-            threshold?: number | null;
-            /**
-             * Independent patterns only
-             * @description Keep only significant patterns that no better one explains.
-             * @default false
-             */
-            independent?: boolean;
-            /**
-             * Permutations
-             * @description The search is repeated on shuffled labels. With 0, chance patterns pass as significant.
-             * @default 99
-             */
-            permutations?: number;
-            /**
-             * Budget
-             * @description A search stops at about this many patterns, or at the work that so many would take.
-             * @default 100000
-             */
-            budget?: number;
-        };
-        /**
-         * Patterns, then SVM (PD/SVM)
-         * @description A support vector machine on the genes of the significant patterns.
-         */
-        PdSvm: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            name: "pd_svm";
-            /**
-             * Least present calls (%)
-             * @description Drop genes with fewer Affymetrix present calls. 20 is usual.
-             * @default 0
-             */
-            min_present?: number;
-            /**
-             * Take logarithms
-             * @description For intensities that are not on a log scale yet.
-             * @default false
-             */
-            log?: boolean;
-            /**
-             * Floor of the logarithm
-             * @description Smaller values are raised to this one first.
-             * @default 20
-             */
-            floor?: number;
-            /**
-             * Least standard deviation
-             * @description Drop genes that vary less, after any logarithm.
-             * @default 0
-             */
-            min_sd?: number;
-            /**
-             * Keep the top genes
-             * @description By Fisher score (signal to noise). They are chosen anew in every fold and permutation.
-             */
-            top_genes?: number | null;
-            /**
-             * Delta
-             * @description How far a gene's normalised values may differ within a pattern. Usually 0.05 to 0.2.
-             * @default 0.1
-             */
-            delta?: number;
-            /**
-             * Least support
-             * @description Find every pattern of at least this many samples, in place of a number of patterns.
-             */
-            min_support?: number | null;
-            /**
-             * Number of patterns
-             * @description Those with the most samples, before their significance is judged.
-             * @default 100
-             */
-            max_patterns?: number;
-            /**
-             * Fewest genes
-             * @description In a pattern.
-             * @default 2
-             */
-            min_genes?: number;
-            /**
-             * Threshold
-             * @description Drop a pattern if uniform random data would hold more than this many of its size.
-             * @default 0.01
-             */
-            threshold?: number | null;
-            /**
-             * Independent patterns only
-             * @description Keep only significant patterns that no better one explains.
-             * @default false
-             */
-            independent?: boolean;
-            /**
-             * Permutations
-             * @description The search is repeated on shuffled labels. With 0, chance patterns pass as significant.
-             * @default 99
-             */
-            permutations?: number;
-            /**
-             * Budget
-             * @description A search stops at about this many patterns, or at the work that so many would take.
-             * @default 100000
-             */
-            budget?: number;
-            /**
-             * Kernel
-             * @default linear
-             * @enum {string}
-             */
-            kernel?: "linear" | "polynomial" | "rbf";
-            /**
-             * Cost
-             * @description Of a training sample on the wrong side. Lower gives a smoother boundary.
-             * @default 1
-             */
-            cost?: number;
-            /**
-             * Degree
-             * @default 3
-             */
-            degree?: number;
-        };
-        /**
-         * PermutationTestTask
-         * @description Get a valid p-value for a signature, by repeating its whole validation on shuffled data.
-         */
-        PermutationTestTask: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            analysis: "permutation_test";
-            params: components["schemas"]["outlive_workers__analyses__permutation_test__Params"];
-            /**
-             * Name
-             * @description Shown in lists; by default the analysis's title.
-             */
-            name?: string | null;
-        };
-        /**
-         * Phenotype
-         * @description Choose a column that holds the classes, or else a time to survive past.
-         */
-        Phenotype: {
-            /** Column */
-            column?: string | null;
-            /**
-             * Target
-             * @description By default the second of two classes.
-             */
-            target?: (string | boolean | number) | null;
-            /**
-             * Control
-             * @description By default all the other classes.
-             */
-            control?: (string | boolean | number) | null;
-            /**
-             * Survival past
-             * @description Makes two classes: an event by this time, or none. Those censored earlier are left out.
-             */
-            survival_past?: number | null;
-            /** Endpoint */
-            endpoint?: string | null;
-        };
-        /** PlotlyFigure */
-        PlotlyFigure: {
-            /** Data */
-            data: {
-                [key: string]: unknown;
-            }[];
-            /** Layout */
-            layout: {
-                [key: string]: unknown;
-            };
-        };
-        /** Port */
-        Port: {
-            /** Name */
-            name: string;
-            /**
-             * Type
-             * @description Only ports of one type can be linked.
-             * @enum {string}
-             */
-            type: "data" | "learner" | "hypothesis";
-            /** Title */
-            title: string;
-            /**
-             * Least
-             * @description For an input: the fewest links that it needs.
-             * @default 1
-             */
-            least: number;
-            /**
-             * Most
-             * @description For an input: the most links that it takes.
-             * @default 1
-             */
-            most: number;
-        };
-        /**
-         * PredictTask
-         * @description Score the patients of a cohort with a saved model: score, risk group and survival.
-         */
-        PredictTask: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            analysis: "predict";
-            params: components["schemas"]["outlive_workers__analyses__predict__Params"];
-            /**
-             * Name
-             * @description Shown in lists; by default the analysis's title.
-             */
-            name?: string | null;
-        };
-        /** Predictor */
-        Predictor: {
-            /** Name */
-            name: string;
-            /** Levels */
-            levels?: string[] | null;
-            /** Limits */
-            limits?: [
-                number,
-                number
-            ] | null;
-            /**
-             * Type
-             * @enum {string}
-             */
-            type: "number" | "category" | "gene";
-            /** Mean */
-            mean?: number | null;
-        };
-        /** ProblemDocument */
-        ProblemDocument: {
-            /**
-             * Type
-             * @default about:blank
-             */
-            type?: string;
-            /**
-             * Title
-             * @example Not Found
-             */
-            title: string;
-            /**
-             * Status
-             * @example 404
-             */
-            status: number;
-            /**
-             * Detail
-             * @description A sentence for the user.
-             * @example There is no such cohort.
-             */
-            detail: string;
-            /**
-             * Errors
-             * @default []
-             */
-            errors?: components["schemas"]["FieldError"][];
-        };
-        /**
-         * Profile
-         * @description A patient to predict for. A variable that is left out takes its typical value.
-         */
-        Profile: {
-            /**
-             * Name
-             * @default
-             */
-            name?: string;
-            /**
-             * Values
-             * @default []
-             */
-            values?: components["schemas"]["Setting"][];
-        };
-        /** ProjectInfo */
-        ProjectInfo: {
-            /** Id */
-            id: string;
-            /** Name */
-            name: string;
-            /**
-             * Role
-             * @enum {string}
-             */
-            role: "viewer" | "editor" | "owner";
-            /**
-             * Created At
-             * Format: date-time
-             */
-            created_at: string;
-        };
-        /** Proposal */
-        Proposal: {
-            cohort: components["schemas"]["CohortRequest"] | null;
-            /** Questions */
-            questions: components["schemas"]["Question"][];
-            draft?: components["schemas"]["CohortRequest"] | null;
-            /**
-             * Files
-             * @default []
-             */
-            files?: components["schemas"]["FilePreview"][];
-            /**
-             * Columns
-             * @default []
-             */
-            columns?: components["schemas"]["ColumnPreview"][];
-            counts?: components["schemas"]["Counts"] | null;
-            /**
-             * Notes
-             * @default []
-             */
-            notes?: components["schemas"]["Note"][];
-            /** Problem */
-            problem?: string | null;
-        };
-        /** ProposalRequest */
-        ProposalRequest: {
-            /** Files */
-            file_ids: string[];
-            /**
-             * Answers
-             * @description A choice for each question, by its id.
-             * @default {}
-             */
-            answers?: {
-                [key: string]: string;
-            };
-            /**
-             * Edited request
-             * @description Checked and counted in place of Outlive's own reading.
-             */
-            cohort?: components["schemas"]["CohortRequest"] | null;
-        };
-        /**
-         * PublishedSignature
-         * @description The score is the sum of weight × value, less the genes' means where those are given.
-         */
-        PublishedSignature: {
-            /** Name */
-            name: string;
-            /** Genes and weights */
-            genes: components["schemas"]["WeightedGene"][];
-            /**
-             * Cut-points
-             * @description Between the risk groups, on the scale of the score. A score equal to a cut goes up.
-             * @default []
-             */
-            cuts?: number[];
-            /**
-             * Source
-             * @description The paper that it comes from.
-             * @default
-             */
-            source?: string;
-        };
-        /** Question */
-        Question: {
-            /** Id */
-            id: string;
-            /** Text */
-            text: string;
-            /** Choices */
-            choices: string[];
-            /** Answer */
-            answer?: string | null;
-            /**
-             * Required
-             * @default false
-             */
-            required?: boolean;
-        };
-        /** QueuedTask */
-        QueuedTask: {
-            /** Email */
-            email: string;
-            /** Analysis */
-            analysis: string;
-            /**
-             * Status
-             * @enum {string}
-             */
-            status: "queued" | "running" | "succeeded" | "failed" | "cancelled";
-            /** Progress */
-            progress: number;
-            /** Attempt */
-            attempt: number;
-            /**
-             * Created At
-             * Format: date-time
-             */
-            created_at: string;
-            /** Started At */
-            started_at: string | null;
-        };
-        /**
-         * RandomGeneSetsTask
-         * @description Learn whether a signature beats random genes, fitted and scored in the same way.
-         */
-        RandomGeneSetsTask: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            analysis: "random_gene_sets";
-            params: components["schemas"]["outlive_workers__analyses__random_gene_sets__Params"];
-            /**
-             * Name
-             * @description Shown in lists; by default the analysis's title.
-             */
-            name?: string | null;
-        };
-        /**
-         * A random part of the cohort
-         * @description Sets patients aside at random, with the same share of events in both parts.
-         */
-        RandomSplit: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            source: "split";
-            /**
-             * Share for testing
-             * @default 0.33
-             */
-            share?: number;
-        };
-        /**
-         * Merge, rename or order categories
-         * @description Merge, rename and order categories. The first is the reference.
-         */
-        Recode: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            step: "recode";
-            /** Variable */
-            variable: string;
-            /**
-             * Name of a new column
-             * @description Left empty, the variable itself is changed.
-             */
-            into?: string | null;
-            /**
-             * New categories
-             * @description In order, the reference first.
-             * @default []
-             */
-            categories?: components["schemas"]["Category"][];
-            /**
-             * Other values
-             * @default keep
-             * @enum {string}
-             */
-            others?: "keep" | "missing";
-        };
-        /** Registration */
-        Registration: {
-            /**
-             * Email
-             * @example user@example.org
-             */
-            email: string;
-            /** Password */
-            password: string;
-            /**
-             * Code
-             * @description An invitation, or the setup code that the server printed.
-             */
-            code?: string | null;
-        };
-        /** RegistrationRule */
-        RegistrationRule: {
-            /**
-             * Needs
-             * @enum {string}
-             */
-            needs: "nothing" | "setup_code" | "invitation";
-            /** First Account */
-            first_account: boolean;
-        };
-        /**
-         * RemarkStyle
-         * @description The position is that of the top left corner, as shares of the first panel from its bottom left.
-         */
-        RemarkStyle: {
-            /** Print on the plot */
-            shown?: boolean | null;
-            /** From the left */
-            x?: number | null;
-            /** From the bottom */
-            y?: number | null;
-        };
-        /** ReportParams */
-        ReportParams: {
-            /**
-             * Results
-             * @description In the order that they should appear.
-             */
-            tasks: string[];
-            /**
-             * Title
-             * @default Survival analysis report
-             */
-            title?: string;
-            /**
-             * Detail
-             * @description Warnings and methods are always given in full.
-             * @default usual
-             * @enum {string}
-             */
-            detail?: "brief" | "usual" | "full";
-            /**
-             * Most rows of a table
-             * @default 60
-             */
-            most_rows?: number;
-        };
-        /**
-         * ReportTask
-         * @description Gather results into one HTML and one Word file, with methods, references and checklists.
-         */
-        ReportTask: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            analysis: "report";
-            params: components["schemas"]["ReportParams"];
-            /**
-             * Name
-             * @description Shown in lists; by default the analysis's title.
-             */
-            name?: string | null;
-        };
-        /** ResultOutline */
-        ResultOutline: {
-            /** Headline */
-            headline: string;
-            /** Highlights */
-            highlights: components["schemas"]["Highlight"][];
-            /** Summary */
-            summary: {
-                [key: string]: unknown;
-            };
-            /** Notes */
-            notes: components["schemas"]["Note"][];
-            /** Gene Lists */
-            gene_lists: {
-                [key: string]: string[];
-            };
-            /** Methods */
-            methods: string;
-            /** References */
-            references: string[];
-            /** Provenance */
-            provenance: {
-                [key: string]: unknown;
-            };
-            /** Tables */
-            tables: {
-                [key: string]: components["schemas"]["TableOutline"];
-            };
-            /** Figures */
-            figures: {
-                [key: string]: components["schemas"]["FigureOutline"];
-            };
-        };
-        /**
-         * Ridge Cox
-         * @description Uses every gene, each shrunk a little. Usually the most accurate choice.
-         */
-        Ridge: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            name: "ridge";
-            /**
-             * Refit on the top genes
-             * @description Keep this many genes, those with the largest effects, and fit them again.
-             */
-            top_genes?: number | null;
-            /**
-             * Scale the genes
-             * @description Give every gene sd 1. Unscaled, genes that vary more weigh more, as suits log values.
-             * @default false
-             */
-            scale?: boolean;
-            /**
-             * Penalty
-             * @description Half of this, times the sum of squared coefficients, is taken from the log-likelihood.
-             */
-            penalty?: number | null;
-            /**
-             * Inner folds
-             * @description Folds of the cross-validation that tunes the learner within each training set.
-             * @default 10
-             */
-            inner_folds?: number;
-        };
-        /**
-         * One disease
-         * @description The signatures should be as alike as they can be.
-         */
-        SameDisease: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            source: "same";
-        };
-        /** Sample */
-        Sample: {
-            /** Sample */
-            id: string | number;
-            /**
-             * Values
-             * @description By the predictor's name. Names that the model does not read are ignored.
-             */
-            values: {
-                [key: string]: boolean | number | string | null;
-            };
-        };
-        /** SampleScore */
-        SampleScore: {
-            /** Id */
-            id: string | number;
-            /** Score */
-            score: number | null;
-            /** Risk Group */
-            risk_group: string | null;
-            /** Call */
-            call: string | null;
-            /** Survival */
-            survival: (number | null)[];
-            /** Flags */
-            flags: components["schemas"]["Flag"][];
-        };
-        /**
-         * ScoreEvaluationTask
-         * @description Learn how well a score that is already a column ranks the patients, exactly as it is given.
-         */
-        ScoreEvaluationTask: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            analysis: "score_evaluation";
-            params: components["schemas"]["outlive_workers__analyses__score_evaluation__Params"];
-            /**
-             * Name
-             * @description Shown in lists; by default the analysis's title.
-             */
-            name?: string | null;
-        };
-        /** ScoreRequest */
-        ScoreRequest: {
-            /** Samples */
-            samples: components["schemas"]["Sample"][];
-            /**
-             * Times
-             * @default []
-             */
-            times?: number[];
-            /**
-             * Unit of the times
-             * @description By default the model's.
-             */
-            time_unit?: ("days" | "weeks" | "months" | "years") | null;
-            /**
-             * Number of risk groups
-             * @default 2
-             * @enum {integer}
-             */
-            risk_groups?: 2 | 3 | 4;
-            /**
-             * Values are as imported
-             * @description Repeat the steps that prepared the training cohort, such as a logarithm or a probe map.
-             * @default false
-             */
-            raw?: boolean;
-        };
-        /** ScoreResponse */
-        ScoreResponse: {
-            /** Times */
-            times: number[];
-            /** Time Unit */
-            time_unit: ("days" | "weeks" | "months" | "years") | null;
-            /** Samples */
-            samples: components["schemas"]["SampleScore"][];
-        };
-        /**
-         * SearchedPhenotype
-         * @description Patterns are sought among the targets. Choose a column of classes, or else a time to survive past.
-         */
-        SearchedPhenotype: {
-            /** Column */
-            column?: string | null;
-            /**
-             * Target
-             * @description By default the second of two classes.
-             */
-            target?: (string | boolean | number) | null;
-            /**
-             * Control
-             * @description By default all the other classes.
-             */
-            control?: (string | boolean | number) | null;
-            /**
-             * Survival past
-             * @description Makes two classes: an event by this time, or none. Those censored earlier are left out.
-             */
-            survival_past?: number | null;
-            /** Endpoint */
-            endpoint?: string | null;
-            /**
-             * Survivors are the targets
-             * @description Otherwise the targets are those with an event.
-             * @default false
-             */
-            survivors?: boolean;
-        };
-        /** Setting */
-        Setting: {
-            /** Variable */
-            variable: string;
-            /** Value */
-            value: string | boolean | number;
-        };
-        /** Shared */
-        Shared: {
-            /** @description For an address that has no account yet. */
-            invitation: components["schemas"]["OneTimeLink"] | null;
-        };
-        /** Sharing */
-        Sharing: {
-            /**
-             * Email
-             * @example user@example.org
-             */
-            email: string;
-            /**
-             * Role
-             * @enum {string}
-             */
-            role: "viewer" | "editor" | "owner";
-        };
-        /** SignIn */
-        SignIn: {
-            /** Email */
-            email: string;
-            /** Password */
-            password: string;
-        };
-        /**
-         * SignatureTask
-         * @description Build a model from the genes, and learn honestly how well it predicts in held-out patients.
-         */
-        SignatureTask: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            analysis: "signature";
-            params: components["schemas"]["outlive_workers__analyses__signature__Params"];
-            /**
-             * Name
-             * @description Shown in lists; by default the analysis's title.
-             */
-            name?: string | null;
-        };
-        /** SplineParams */
-        SplineParams: {
-            /** Cohort */
-            cohort: string;
-            /**
-             * Prepare the data
-             * @description Select patients, merge categories or split a number, for this analysis only.
-             * @default []
-             */
-            steps?: (components["schemas"]["Subset"] | components["schemas"]["Recode"] | components["schemas"]["Split"] | components["schemas"]["Transform"] | components["schemas"]["Partition"] | components["schemas"]["LogMatrix"] | components["schemas"]["FilterCounts"] | components["schemas"]["LogCpm"] | components["schemas"]["MapProbes"] | components["schemas"]["CollapseGenes"] | components["schemas"]["KeepGenes"])[];
-            /**
-             * Endpoint
-             * @description By default the cohort's first.
-             */
-            endpoint?: string | null;
-            /**
-             * Landmark time
-             * @description Keep the patients still followed and event-free at this time, and count time from it.
-             */
-            landmark?: number | null;
-            /**
-             * Treat as categories
-             * @description Numbers that are codes, such as a stage. The lowest is the reference; to choose another, add a step that orders the categories.
-             * @default []
-             */
-            categorical?: string[];
-            /**
-             * Strata
-             * @description Each level gets its own baseline hazard, and no coefficient.
-             */
-            strata?: string | null;
-            /**
-             * Tied times
-             * @description How events at the same time are handled. Efron's method is R's default.
-             * @default efron
-             * @enum {string}
-             */
-            ties?: "efron" | "breslow" | "exact";
-            /**
-             * Clusters
-             * @description Rows that share a value, such as a centre or a family, may be correlated. Standard errors are then robust.
-             */
-            cluster?: string | null;
-            /**
-             * Robust standard errors
-             * @description Always used with clusters, fractional weights and repeated events.
-             * @default false
-             */
-            robust?: boolean;
-            /**
-             * Case weights
-             * @description Whole numbers count patients; fractions are sampling or propensity weights.
-             */
-            weights?: string | null;
-            /**
-             * Marker
-             * @description A number or a gene.
-             */
-            marker: string;
-            /**
-             * Adjusted for
-             * @default []
-             */
-            terms?: (string | string[])[];
-            /**
-             * Knots
-             * @description More allow more bends.
-             * @default 4
-             */
-            knots?: number;
-            /**
-             * Reference value
-             * @description Where the hazard ratio is 1. By default the median.
-             */
-            reference?: number | null;
-        };
-        /**
-         * SplineTask
-         * @description How the hazard changes along a number or a gene, without assuming a straight line or a cut.
-         */
-        SplineTask: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            analysis: "spline";
-            params: components["schemas"]["SplineParams"];
-            /**
-             * Name
-             * @description Shown in lists; by default the analysis's title.
-             */
-            name?: string | null;
-        };
-        /**
-         * Split a number into groups
-         * @description Turn a number or a gene into groups. Equal values always stay together.
-         */
-        Split: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            step: "split";
-            /** Variable */
-            variable: string;
-            /**
-             * Name of a new column
-             * @description Left empty, the variable itself is changed.
-             */
-            into?: string | null;
-            /**
-             * Split at
-             * @default median
-             * @enum {string}
-             */
-            at?: "median" | "quantiles" | "values";
-            /**
-             * Number of groups
-             * @default 3
-             */
-            groups?: number;
-            /**
-             * Values
-             * @default []
-             */
-            cuts?: number[];
-            /**
-             * A value equal to a cut joins the group that is
-             * @default lower
-             * @enum {string}
-             */
-            cut_joins?: "lower" | "upper";
-            /**
-             * Names of the groups, from the lowest
-             * @default []
-             */
-            labels?: string[];
-        };
-        /**
-         * Stepwise
-         * @description Add or remove one term at a time, for as long as the model improves.
-         */
-        Stepwise: {
-            /**
-             * Direction
-             * @default both
-             * @enum {string}
-             */
-            direction?: "forward" | "backward" | "both";
-            /**
-             * Start from
-             * @description For a search both ways. Forward always starts empty, and backward full.
-             * @default full
-             * @enum {string}
-             */
-            start?: "full" | "empty";
-            /**
-             * Criterion
-             * @description BIC, which counts events, keeps fewer terms.
-             * @default aic
-             * @enum {string}
-             */
-            criterion?: "aic" | "bic";
-            /**
-             * Always keep
-             * @description Terms that stay in the model whatever their effect, such as the treatment.
-             * @default []
-             */
-            keep?: string[];
-        };
-        /** SubgroupParams */
-        SubgroupParams: {
-            /** Cohort */
-            cohort: string;
-            /**
-             * Prepare the data
-             * @description Select patients, merge categories or split a number, for this analysis only.
-             * @default []
-             */
-            steps?: (components["schemas"]["Subset"] | components["schemas"]["Recode"] | components["schemas"]["Split"] | components["schemas"]["Transform"] | components["schemas"]["Partition"] | components["schemas"]["LogMatrix"] | components["schemas"]["FilterCounts"] | components["schemas"]["LogCpm"] | components["schemas"]["MapProbes"] | components["schemas"]["CollapseGenes"] | components["schemas"]["KeepGenes"])[];
-            /**
-             * Endpoint
-             * @description By default the cohort's first.
-             */
-            endpoint?: string | null;
-            /**
-             * Landmark time
-             * @description Keep the patients still followed and event-free at this time, and count time from it.
-             */
-            landmark?: number | null;
-            /**
-             * Treat as categories
-             * @description Numbers that are codes, such as a stage. The lowest is the reference; to choose another, add a step that orders the categories.
-             * @default []
-             */
-            categorical?: string[];
-            /**
-             * Strata
-             * @description Each level gets its own baseline hazard, and no coefficient.
-             */
-            strata?: string | null;
-            /**
-             * Tied times
-             * @description How events at the same time are handled. Efron's method is R's default.
-             * @default efron
-             * @enum {string}
-             */
-            ties?: "efron" | "breslow" | "exact";
-            /**
-             * Clusters
-             * @description Rows that share a value, such as a centre or a family, may be correlated. Standard errors are then robust.
-             */
-            cluster?: string | null;
-            /**
-             * Robust standard errors
-             * @description Always used with clusters, fractional weights and repeated events.
-             * @default false
-             */
-            robust?: boolean;
-            /**
-             * Case weights
-             * @description Whole numbers count patients; fractions are sampling or propensity weights.
-             */
-            weights?: string | null;
-            /**
-             * Effect of
-             * @description Two groups, such as the arms of a trial, or a number.
-             */
-            treatment: string;
-            /**
-             * Within the subgroups of
-             * @description A number with many values is split at its median.
-             */
-            subgroups: string[];
-            /**
-             * Adjusted for
-             * @default []
-             */
-            terms?: (string | string[])[];
-        };
-        /**
-         * SubgroupsTask
-         * @description Whether the effect of a treatment or marker differs between groups of patients.
-         */
-        SubgroupsTask: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            analysis: "subgroups";
-            params: components["schemas"]["SubgroupParams"];
-            /**
-             * Name
-             * @description Shown in lists; by default the analysis's title.
-             */
-            name?: string | null;
-        };
-        /**
-         * Select patients
-         * @description Keep the patients in some categories, or within a range. Those with no value are left out.
-         */
-        Subset: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            step: "subset";
-            /** Variable */
-            variable: string;
-            /**
-             * Categories
-             * @default []
-             */
-            levels?: (string | boolean | number)[];
-            /** At least */
-            minimum?: number | null;
-            /** At most */
-            maximum?: number | null;
-            /**
-             * Leave these patients out instead
-             * @default false
-             */
-            exclude?: boolean;
-        };
-        /**
-         * Supervised principal components
-         * @description The principal components of the genes that are most related to the outcome.
-         */
-        Superpc: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            name: "superpc";
-            /**
-             * Threshold
-             * @description Genes whose score is at least this large, in either direction, form the components.
-             */
-            threshold?: number | null;
-            /**
-             * Components
-             * @default 3
-             */
-            components?: number;
-            /**
-             * Decorrelate the genes
-             * @description Regress the clinical terms out of every gene, to look for what they do not carry.
-             * @default false
-             */
-            decorrelate?: boolean;
-            /**
-             * Damping of the scores
-             * @description This quantile of the genes' standard errors is added to each. Empty gives plain z or t.
-             * @default 0.5
-             */
-            s0_quantile?: number | null;
-            /**
-             * Thresholds to try
-             * @default 20
-             */
-            thresholds?: number;
-            /**
-             * Genes at the highest threshold
-             * @default 5
-             */
-            min_genes?: number;
-            /** Genes at the lowest threshold */
-            max_genes?: number | null;
-            /**
-             * Inner folds
-             * @description By default 2 for survival and 10 for a number. With censoring, drawn five times.
-             */
-            inner_folds?: number | null;
-        };
-        /**
-         * SuperpcTask
-         * @description Build a score from the genes most related to survival or a number, and test it.
-         */
-        SuperpcTask: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            analysis: "superpc";
-            params: components["schemas"]["outlive_workers__analyses__superpc__params__Params"];
-            /**
-             * Name
-             * @description Shown in lists; by default the analysis's title.
-             */
-            name?: string | null;
-        };
-        /**
-         * Support vector machine
-         * @description Draws the widest margin between two classes, from all the genes or from the best.
-         */
-        Svm: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            name: "svm";
-            /**
-             * Least present calls (%)
-             * @description Drop genes with fewer Affymetrix present calls. 20 is usual.
-             * @default 0
-             */
-            min_present?: number;
-            /**
-             * Take logarithms
-             * @description For intensities that are not on a log scale yet.
-             * @default false
-             */
-            log?: boolean;
-            /**
-             * Floor of the logarithm
-             * @description Smaller values are raised to this one first.
-             * @default 20
-             */
-            floor?: number;
-            /**
-             * Least standard deviation
-             * @description Drop genes that vary less, after any logarithm.
-             * @default 0
-             */
-            min_sd?: number;
-            /**
-             * Keep the top genes
-             * @description By Fisher score (signal to noise). They are chosen anew in every fold and permutation.
-             */
-            top_genes?: number | null;
-            /**
-             * Kernel
-             * @default linear
-             * @enum {string}
-             */
-            kernel?: "linear" | "polynomial" | "rbf";
-            /**
-             * Cost
-             * @description Of a training sample on the wrong side. Lower gives a smoother boundary.
-             * @default 1
-             */
-            cost?: number;
-            /**
-             * Degree
-             * @default 3
-             */
-            degree?: number;
-        };
-        /**
-         * SynchronizedSelectionTask
-         * @description Choose a signature in each of several cohorts, so that they rank well and agree in function.
-         */
-        SynchronizedSelectionTask: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            analysis: "synchronized_selection";
-            params: components["schemas"]["outlive_workers__analyses__synchronized__params__Params"];
-            /**
-             * Name
-             * @description Shown in lists; by default the analysis's title.
-             */
-            name?: string | null;
-        };
-        /** TableFile */
-        TableFile: {
-            /** File */
-            file_id: string;
-            /**
-             * Sheet
-             * @description The sheet of a workbook, or the file within a zip archive.
-             */
-            sheet?: string | null;
-            /**
-             * Decimal mark
-             * @description Needed only where a number such as 1,234 reads both ways.
-             */
-            decimal?: ("." | ",") | null;
-        };
-        /** TableOutline */
-        TableOutline: {
-            /** Title */
-            title: string;
-            /** Caption */
-            caption: string;
-            /** Section */
-            section: string;
-            /** Columns */
-            columns: components["schemas"]["Heading"][];
-            /** Length */
-            length: number;
-        };
-        /** TableRows */
-        TableRows: {
-            /** Title */
-            title: string;
-            /** Caption */
-            caption: string;
-            /** Section */
-            section: string;
-            /** Columns */
-            columns: components["schemas"]["Heading"][];
-            /** Length */
-            length: number;
-            /** Rows */
-            rows: {
-                [key: string]: unknown;
-            }[];
-        };
-        /**
-         * Target
-         * @description What the model predicts.
-         */
-        Target: {
-            /**
-             * Kind
-             * @enum {string}
-             */
-            kind: "survival" | "classes" | "number";
-            /** Name */
-            name: string;
-            /** Unit */
-            unit?: ("days" | "weeks" | "months" | "years") | null;
-            /** Landmark */
-            landmark?: number | null;
-            /** Last Time */
-            last_time?: number | null;
-            /** Horizon */
-            horizon?: number | null;
-            /** Classes */
-            classes?: [
-                string,
-                string
-            ] | null;
-            /** Survival Past */
-            survival_past?: number | null;
-            /**
-             * Competing Events
-             * @default false
-             */
-            competing_events?: boolean;
-        };
-        /** TaskDetail */
-        TaskDetail: {
-            /** Id */
-            id: string;
-            /** Project Id */
-            project_id: string;
-            /** Analysis */
-            analysis: string;
-            /** Name */
-            name: string;
-            /**
-             * Status
-             * @enum {string}
-             */
-            status: "queued" | "running" | "succeeded" | "failed" | "cancelled";
-            /** Error */
-            error: string | null;
-            /**
-             * Progress
-             * @description From 0 to 1.
-             */
-            progress: number;
-            /**
-             * Message
-             * @description What it is doing while it runs, and its finding once it has succeeded.
-             */
-            message: string | null;
-            /**
-             * Created At
-             * Format: date-time
-             */
-            created_at: string;
-            /** Started At */
-            started_at: string | null;
-            /** Finished At */
-            finished_at: string | null;
-            /** Params */
-            params: {
-                [key: string]: unknown;
-            };
-            /** Models */
-            models: components["schemas"]["MadeModel"][];
-            /** Cohorts */
-            cohorts: components["schemas"]["MadeItem"][];
-            /** Files */
-            files: components["schemas"]["MadeItem"][];
-        };
-        /** TaskInfo */
-        TaskInfo: {
-            /** Id */
-            id: string;
-            /** Project Id */
-            project_id: string;
-            /** Analysis */
-            analysis: string;
-            /** Name */
-            name: string;
-            /**
-             * Status
-             * @enum {string}
-             */
-            status: "queued" | "running" | "succeeded" | "failed" | "cancelled";
-            /** Error */
-            error: string | null;
-            /**
-             * Progress
-             * @description From 0 to 1.
-             */
-            progress: number;
-            /**
-             * Message
-             * @description What it is doing while it runs, and its finding once it has succeeded.
-             */
-            message: string | null;
-            /**
-             * Created At
-             * Format: date-time
-             */
-            created_at: string;
-            /** Started At */
-            started_at: string | null;
-            /** Finished At */
-            finished_at: string | null;
-        };
-        /**
-         * Threshold gradient descent
-         * @description Moves all the genes whose gradient is near the largest, in many small steps.
-         */
-        ThresholdGradientDescent: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            name: "tgd";
-            /**
-             * Threshold
-             * @description 1 moves only the best gene at each step, and 0 moves all.
-             */
-            tau?: number | null;
-            /**
-             * Search the threshold
-             * @description Try 0, 0.2, …, 1 and take the best. Slower.
-             * @default false
-             */
-            search_threshold?: boolean;
-            /** Steps */
-            steps?: number | null;
-            /**
-             * Most steps
-             * @description Tuning tries every number of steps up to this.
-             * @default 10000
-             */
-            max_steps?: number;
-            /**
-             * Step size
-             * @description Multiplies the gradient summed over the patients, so larger cohorts need smaller steps.
-             * @default 0.000005
-             */
-            step_size?: number;
-            /**
-             * Stop tuning early
-             * @description Stop once the cross-validated loss is clearly past its minimum.
-             * @default low_thresholds
-             * @enum {string}
-             */
-            stop_early?: "low_thresholds" | "always" | "never";
-            /**
-             * Inner folds
-             * @description Folds of the cross-validation that tunes the learner within each training set.
-             * @default 10
-             */
-            inner_folds?: number;
-        };
-        /** TokenInfo */
-        TokenInfo: {
-            /** Id */
-            id: string;
-            /** Name */
-            name: string;
-            /** Project Id */
-            project_id: string | null;
-            /** Expires At */
-            expires_at: string | null;
-            /**
-             * Created At
-             * Format: date-time
-             */
-            created_at: string;
-        };
-        /** TokenRequest */
-        TokenRequest: {
-            /**
-             * Name
-             * @example Scoring pipeline
-             */
-            name: string;
-            /**
-             * Days
-             * @description Until it expires; by default it does not.
-             */
-            days?: number | null;
-            /**
-             * Project Id
-             * @description The only project that it may reach.
-             */
-            project_id?: string | null;
-        };
-        /** Training */
-        Training: {
-            /** Cohorts */
-            cohorts: string[];
-            /** N */
-            n: number;
-            /** Events */
-            events: number | null;
-            /**
-             * Organism
-             * @enum {string}
-             */
-            organism: "human" | "mouse" | "rat";
-            /** Sampled By Outcome */
-            sampled_by_outcome: boolean;
-            /** Seed */
-            seed: number;
-        };
-        /**
-         * Transform a number
-         * @description Put a number on another scale.
-         */
-        Transform: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            step: "transform";
-            /** Variable */
-            variable: string;
-            /**
-             * Name of a new column
-             * @description Left empty, the variable itself is changed.
-             */
-            into?: string | null;
-            /**
-             * Function
-             * @default log2
-             * @enum {string}
-             */
-            function?: "log2" | "log" | "log10" | "sqrt" | "standardise" | "divide" | "number";
-            /**
-             * Add first
-             * @description For a logarithm of values that include 0, add 1.
-             * @default 0
-             */
-            offset?: number;
-            /**
-             * Divide by
-             * @description For division: 10 gives age in decades.
-             * @default 10
-             */
-            divisor?: number;
-        };
-        /**
-         * Typed in
-         * @description The similarity that each pair of signatures should reach, from 0 to 1.
-         */
-        Typed: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            source: "typed";
-            /**
-             * Matrix
-             * @description A row for each cohort, in their order, such as 1, 0.7 and then 0.7, 1.
-             */
-            matrix: number[][];
-        };
-        /**
-         * Validation
-         * @description Each patient is scored by a model that was selected, tuned and fitted without them.
-         */
-        Validation: {
-            /**
-             * Outer folds
-             * @default 10
-             */
-            folds?: number;
-            /**
-             * Repeats
-             * @description Draw the folds afresh this many times, for steadier estimates.
-             * @default 1
-             */
-            repeats?: number;
-            /**
-             * Own folds
-             * @description A column with each patient's fold, such as the centre, in place of random folds.
-             */
-            fold_column?: string | null;
-            /**
-             * Leave one out
-             * @description Each sample is a fold. For two classes or a number.
-             * @default false
-             */
-            leave_one_out?: boolean;
-        };
-        /**
-         * VoteTask
-         * @description Let several saved classifiers call each sample by a majority.
-         */
-        VoteTask: {
-            /**
-             * @description discriminator enum property added by openapi-typescript
-             * @enum {string}
-             */
-            analysis: "vote";
-            params: components["schemas"]["outlive_workers__analyses__vote__Params"];
-            /**
-             * Name
-             * @description Shown in lists; by default the analysis's title.
-             */
-            name?: string | null;
-        };
-        /** WeightedGene */
-        WeightedGene: {
-            /** Gene */
-            gene: string;
-            /**
-             * Weight
-             * @description Positive where more of the gene means a higher risk.
-             */
-            weight: number;
-            /** Training mean */
-            mean?: number | null;
-            /** Training standard deviation */
-            sd?: number | null;
-        };
-        /** WholeResult */
-        WholeResult: {
-            /** Headline */
-            headline: string;
-            /** Highlights */
-            highlights: components["schemas"]["Highlight"][];
-            /** Summary */
-            summary: {
-                [key: string]: unknown;
-            };
-            /** Notes */
-            notes: components["schemas"]["Note"][];
-            /** Gene Lists */
-            gene_lists: {
-                [key: string]: string[];
-            };
-            /** Methods */
-            methods: string;
-            /** References */
-            references: string[];
-            /** Provenance */
-            provenance: {
-                [key: string]: unknown;
-            };
-            /** Tables */
-            tables: {
-                [key: string]: components["schemas"]["TableRows"];
-            };
-            /** Figures */
-            figures: {
-                [key: string]: components["schemas"]["PlotlyFigure"];
-            };
-        };
-        /** WorkflowCatalogue */
-        WorkflowCatalogue: {
-            /** Kinds */
-            kinds: components["schemas"]["BlockKind"][];
-            /** Templates */
-            templates: components["schemas"]["WorkflowTemplate"][];
-        };
-        /** WorkflowChange */
-        WorkflowChange: {
-            graph: components["schemas"]["Graph"];
-            /**
-             * Revision
-             * @description The revision that was edited. If it is not the latest, nothing is saved.
-             */
-            revision: number;
-        };
-        /** WorkflowDetail */
-        WorkflowDetail: {
-            /** Id */
-            id: string;
-            /** Project Id */
-            project_id: string;
-            /** Name */
-            name: string;
-            /**
-             * Size
-             * @description In bytes.
-             */
-            size: number;
-            /**
-             * Task Id
-             * @description The task that made it.
-             */
-            task_id: string | null;
-            /**
-             * Created At
-             * Format: date-time
-             */
-            created_at: string;
-            /** Revision */
-            revision: number;
-            graph: components["schemas"]["Graph"];
-            state: components["schemas"]["WorkflowState"];
-        };
-        /** WorkflowState */
-        WorkflowState: {
-            /**
-             * Blocks
-             * @description By their ids.
-             */
-            blocks: {
-                [key: string]: components["schemas"]["BlockState"];
-            };
-            /**
-             * Due
-             * @description How many tasks a run would start, if it can run.
-             */
-            due: number;
-            /**
-             * Refusal
-             * @description Why it cannot run, or null if it can.
-             */
-            refusal: string | null;
-        };
-        /** WorkflowTemplate */
-        WorkflowTemplate: {
-            /** Title */
-            title: string;
-            /** Description */
-            description: string;
-            /** @description Complete, but for the cohorts and their outcomes. */
-            graph: components["schemas"]["Graph"];
-        };
-        /** Params */
-        outlive_workers__analyses__added_value__Params: {
-            /** Cohort */
-            cohort: string;
-            /**
-             * Prepare the data
-             * @description Select patients, merge categories or split a number, for this analysis only.
-             * @default []
-             */
-            steps?: (components["schemas"]["Subset"] | components["schemas"]["Recode"] | components["schemas"]["Split"] | components["schemas"]["Transform"] | components["schemas"]["Partition"] | components["schemas"]["LogMatrix"] | components["schemas"]["FilterCounts"] | components["schemas"]["LogCpm"] | components["schemas"]["MapProbes"] | components["schemas"]["CollapseGenes"] | components["schemas"]["KeepGenes"])[];
-            /**
-             * Endpoint
-             * @description By default the cohort's first.
-             */
-            endpoint?: string | null;
-            /**
-             * Landmark time
-             * @description Keep the patients still followed and event-free at this time, and count time from it.
-             */
-            landmark?: number | null;
-            /**
-             * Clinical terms
-             * @description What the clinic already knows, such as age and stage.
-             */
-            terms: string[];
-            /**
-             * Learner
-             * @default {
-             *       "name": "ridge",
-             *       "scale": false,
-             *       "inner_folds": 10
-             *     }
-             */
-            learner?: components["schemas"]["Boosting"] | components["schemas"]["Cox"] | components["schemas"]["Fcms"] | components["schemas"]["Forest"] | components["schemas"]["Lasso"] | components["schemas"]["Neural"] | components["schemas"]["Pd"] | components["schemas"]["PdSvm"] | components["schemas"]["Ridge"] | components["schemas"]["Superpc"] | components["schemas"]["Svm"] | components["schemas"]["ThresholdGradientDescent"];
-            /**
-             * Saved model
-             * @description Judge this model's fixed score, in patients who are new to it, in place of the learner.
-             */
-            model?: string | null;
-            /**
-             * Cross-validation
-             * @default {
-             *       "folds": 10,
-             *       "repeats": 1,
-             *       "leave_one_out": false
-             *     }
-             */
-            validation?: components["schemas"]["Validation"];
-            /**
-             * Horizon
-             * @description The time at which predictions are judged. By default a round time within the follow-up.
-             */
-            horizon?: number | null;
-            /**
-             * Random seed
-             * @description The same seed gives the same result.
-             * @default 1
-             */
-            seed?: number;
-            /**
-             * Genes on another scale
-             * @description Across platforms, map each gene to the mean and spread that it had in training.
-             * @default check
-             * @enum {string}
-             */
-            scale?: "check" | "map" | "as_given";
-            /**
-             * Accept values beyond the training range
-             * @description Go on although many values of a clinical number lie outside its range in training.
-             * @default false
-             */
-            extrapolate?: boolean;
-            /**
-             * Gene aliases
-             * @description A table in which each row holds names of one gene, for those not found by their own.
-             */
-            aliases?: string | null;
-            /**
-             * Repeat the model's steps
-             * @description Prepare the values as the training cohort's were, for example by a logarithm.
-             * @default true
-             */
-            repeat_steps?: boolean;
-        };
-        /** Params */
-        outlive_workers__analyses__classification__Params: {
-            /** Cohort */
-            cohort: string;
-            /**
-             * Prepare the data
-             * @description Select patients, merge categories or split a number, for this analysis only.
-             * @default []
-             */
-            steps?: (components["schemas"]["Subset"] | components["schemas"]["Recode"] | components["schemas"]["Split"] | components["schemas"]["Transform"] | components["schemas"]["Partition"] | components["schemas"]["LogMatrix"] | components["schemas"]["FilterCounts"] | components["schemas"]["LogCpm"] | components["schemas"]["MapProbes"] | components["schemas"]["CollapseGenes"] | components["schemas"]["KeepGenes"])[];
-            phenotype: components["schemas"]["Phenotype"];
-            /**
-             * Classifiers
-             * @description Each is validated on the same folds, and saved as a model.
-             * @default [
-             *       {
-             *         "name": "svm",
-             *         "min_present": 0,
-             *         "log": false,
-             *         "floor": 20,
-             *         "min_sd": 0,
-             *         "kernel": "linear",
-             *         "cost": 1,
-             *         "degree": 3
-             *       }
-             *     ]
-             */
-            learners?: (components["schemas"]["Svm"] | components["schemas"]["Pd"] | components["schemas"]["PdSvm"])[];
-            /**
-             * Cross-validation
-             * @default {
-             *       "folds": 5,
-             *       "repeats": 1,
-             *       "leave_one_out": false
-             *     }
-             */
-            validation?: components["schemas"]["Validation"] | null;
-            /**
-             * Clinical terms
-             * @description Predictors beside the genes, such as age and stage. They are not shrunk.
-             * @default []
-             */
-            terms?: string[];
-            /**
-             * Random seed
-             * @description The same seed gives the same result.
-             * @default 1
-             */
-            seed?: number;
-        };
-        /** Params */
-        outlive_workers__analyses__clustering__Params: {
-            /** Cohort */
-            cohort: string;
-            /**
-             * Prepare the data
-             * @description Select patients, merge categories or split a number, for this analysis only.
-             * @default []
-             */
-            steps?: (components["schemas"]["Subset"] | components["schemas"]["Recode"] | components["schemas"]["Split"] | components["schemas"]["Transform"] | components["schemas"]["Partition"] | components["schemas"]["LogMatrix"] | components["schemas"]["FilterCounts"] | components["schemas"]["LogCpm"] | components["schemas"]["MapProbes"] | components["schemas"]["CollapseGenes"] | components["schemas"]["KeepGenes"])[];
-            /**
-             * Genes
-             * @description Leave it empty to cluster all the genes.
-             * @default []
-             */
-            genes?: string[];
-            /**
-             * Most genes
-             * @description Of more, those that vary most.
-             * @default 2000
-             */
-            most_genes?: number;
-            /**
-             * Mark two groups
-             * @description They are shown beside the samples, and never steer them.
-             */
-            phenotype?: components["schemas"]["SearchedPhenotype"] | null;
-            /**
-             * Normalisation
-             * @default z_score
-             * @enum {string}
-             */
-            scale?: "normalised" | "raw" | "log" | "z_score";
-            /**
-             * Distance
-             * @default correlation
-             * @enum {string}
-             */
-            distance?: "correlation" | "euclidean";
-            /**
-             * Linkage
-             * @default average
-             * @enum {string}
-             */
-            linkage?: "complete" | "average" | "single" | "ward";
-            /**
-             * Clusters to list
-             * @description The tables cut each tree into this many.
-             * @default 2
-             */
-            clusters?: number;
-            /**
-             * Colours
-             * @default blue_red
-             * @enum {string}
-             */
-            colours?: "green_red" | "blue_red";
-            /**
-             * Least present calls (%)
-             * @description Drop genes with fewer Affymetrix present calls. 20 is usual.
-             * @default 0
-             */
-            min_present?: number;
-            /**
-             * Take logarithms
-             * @description For intensities that are not on a log scale yet.
-             * @default false
-             */
-            log?: boolean;
-            /**
-             * Floor of the logarithm
-             * @description Smaller values are raised to this one first.
-             * @default 20
-             */
-            floor?: number;
-            /**
-             * Least standard deviation
-             * @description Drop genes that vary less, after any logarithm.
-             * @default 0
-             */
-            min_sd?: number;
-            /**
-             * Fill in missing values
-             * @description With the gene's mean. Otherwise a gene with a missing value is dropped.
-             * @default false
-             */
-            impute?: boolean;
-        };
-        /** Params */
-        outlive_workers__analyses__disease_similarity__Params: {
-            /**
-             * Profile
-             * @description The weights of the relations, and the annotations that count.
-             * @default default
-             * @enum {string}
-             */
-            profile?: "default" | "gosemsim";
-            /**
-             * Similarity of two genes
-             * @description How the similarities of their terms become one number.
-             * @default bma
-             * @enum {string}
-             */
-            combine?: "bma" | "avg" | "rcmax";
-            /** Weight of "is a" */
-            is_a_weight?: number | null;
-            /** Weight of "part of" */
-            part_of_weight?: number | null;
-            /**
-             * Weight of "regulates"
-             * @description At 0 it is not followed.
-             */
-            regulates_weight?: number | null;
-            /**
-             * Evidence codes to ignore
-             * @description Such as IEA.
-             */
-            ignored_evidence?: string[] | null;
-            /**
-             * Match synonyms
-             * @description A name that is no symbol may match in another case, or as the synonym of just one gene.
-             * @default true
-             */
-            synonyms?: boolean;
-            /**
-             * Diseases
-             * @description Their names, such as "breast cancer", or their ids, as the file has them.
-             */
-            diseases: string[];
-            /**
-             * Compare them by
-             * @default ontology
-             * @enum {string}
-             */
-            source?: "ontology" | "gene_lists";
-            /**
-             * Disease Ontology
-             * @description The diseases and their relations, as an OBO file.
-             */
-            disease_ontology?: string | null;
-            /**
-             * Gene sets
-             * @description Named lists of genes, as a GMT file.
-             */
-            gene_sets?: string | null;
-            /**
-             * Gene Ontology
-             * @description The terms and their relations, as an OBO file.
-             */
-            ontology?: string | null;
-            /**
-             * Annotations
-             * @description Which genes have which terms, as a GAF file.
-             */
-            annotations?: string | null;
-            /**
-             * Aspect
-             * @default BP
-             * @enum {string}
-             */
-            aspect?: "BP" | "MF" | "CC";
-            /**
-             * Similarity of two sets
-             * @description The running maximum matches each gene with its closest in the other set.
-             * @default rmax
-             * @enum {string}
-             */
-            set_similarity?: "rmax" | "avg";
-            /**
-             * Random seed
-             * @description The same seed gives the same result.
-             * @default 1
-             */
-            seed?: number;
-        };
-        /** Params */
-        outlive_workers__analyses__enrichment__Params: {
-            /**
-             * Result
-             * @description Its gene lists are tested.
-             */
-            task?: string | null;
-            /**
-             * Or your own genes
-             * @default []
-             */
-            genes?: string[];
-            /**
-             * Look in
-             * @default go
-             * @enum {string}
-             */
-            source?: "go" | "gene_sets";
-            /**
-             * Gene Ontology
-             * @description The terms and their relations, as an OBO file.
-             */
-            ontology?: string | null;
-            /**
-             * Annotations
-             * @description Which genes have which terms, as a GAF file.
-             */
-            annotations?: string | null;
-            /**
-             * Aspect
-             * @default BP
-             * @enum {string}
-             */
-            aspect?: "BP" | "MF" | "CC";
-            /**
-             * Gene sets
-             * @description Named lists of genes, as a GMT file.
-             */
-            gene_sets?: string | null;
-            /**
-             * Measured genes
-             * @description The genes that a list was chosen from. A result knows its own.
-             */
-            universe?: (components["schemas"]["CohortGenes"] | components["schemas"]["GivenGenes"]) | null;
-            /**
-             * Only these lists of the result
-             * @default []
-             */
-            lists?: string[];
-            /**
-             * Smallest set tested
-             * @default 5
-             */
-            smallest?: number;
-            /**
-             * Largest set tested
-             * @default 500
-             */
-            largest?: number;
-            /**
-             * False discovery rate
-             * @default 0.05
-             */
-            fdr?: number;
-            /**
-             * Evidence codes to ignore
-             * @default [
-             *       "ND"
-             *     ]
-             */
-            ignored_evidence?: string[];
-            /**
-             * Match synonyms
-             * @description A name that is no symbol may match in another case, or as the synonym of just one gene.
-             * @default true
-             */
-            synonyms?: boolean;
-        };
-        /** Params */
-        outlive_workers__analyses__external_validation__Params: {
-            /** Model */
-            model: string;
-            /** Cohorts */
-            cohorts: string[];
-            /**
-             * Endpoint
-             * @description By default the one named like the model's, or else the first.
-             */
-            endpoint?: string | null;
-            /**
-             * Horizon
-             * @description The time at which predictions are judged. By default a round time within the follow-up.
-             */
-            horizon?: number | null;
-            /**
-             * Genes on another scale
-             * @description Across platforms, map each gene to the mean and spread that it had in training.
-             * @default check
-             * @enum {string}
-             */
-            scale?: "check" | "map" | "as_given";
-            /**
-             * Accept values beyond the training range
-             * @description Go on although many values of a clinical number lie outside its range in training.
-             * @default false
-             */
-            extrapolate?: boolean;
-            /**
-             * Gene aliases
-             * @description A table in which each row holds names of one gene, for those not found by their own.
-             */
-            aliases?: string | null;
-            /**
-             * Repeat the model's steps
-             * @description Prepare the values as the training cohort's were, for example by a logarithm.
-             * @default true
-             */
-            repeat_steps?: boolean;
-            /**
-             * Further times
-             * @description For ROC curves and Brier scores beside those at the horizon.
-             * @default []
-             */
-            times?: number[];
-            /**
-             * Number of risk groups
-             * @default 2
-             * @enum {integer}
-             */
-            risk_groups?: 2 | 3 | 4;
-            /** Groups in the calibration plot */
-            calibration_groups?: number | null;
-            /**
-             * Bootstrap resamples
-             * @default 500
-             */
-            resamples?: number;
-            /**
-             * Random seed
-             * @description The same seed gives the same result.
-             * @default 1
-             */
-            seed?: number;
-            /**
-             * Unit of the times
-             * @description Of the horizon, the other times and the results. By default the model's.
-             */
-            time_unit?: ("days" | "weeks" | "months" | "years") | null;
-            /**
-             * Times are in the model's unit
-             * @description Says so where the model or a cohort states no unit.
-             * @default false
-             */
-            same_unit?: boolean;
-            /**
-             * Times of the integrated Brier score
-             * @description By default 20 times, evenly up to the horizon.
-             * @default []
-             */
-            grid?: number[];
-            /**
-             * Outcome column
-             * @description For a model of a number or of two classes. By default the one named as in training.
-             */
-            outcome?: string | null;
-            /**
-             * Keep the model's training patients
-             * @description They are otherwise left out, as they make every figure optimistic.
-             * @default false
-             */
-            keep_training_patients?: boolean;
-        };
-        /** Params */
-        outlive_workers__analyses__gene_screen__Params: {
-            /** Cohort */
-            cohort: string;
-            /**
-             * Prepare the data
-             * @description Select patients, merge categories or split a number, for this analysis only.
-             * @default []
-             */
-            steps?: (components["schemas"]["Subset"] | components["schemas"]["Recode"] | components["schemas"]["Split"] | components["schemas"]["Transform"] | components["schemas"]["Partition"] | components["schemas"]["LogMatrix"] | components["schemas"]["FilterCounts"] | components["schemas"]["LogCpm"] | components["schemas"]["MapProbes"] | components["schemas"]["CollapseGenes"] | components["schemas"]["KeepGenes"])[];
-            /**
-             * Endpoint
-             * @description By default the cohort's first.
-             */
-            endpoint?: string | null;
-            /**
-             * Landmark time
-             * @description Keep the patients still followed and event-free at this time, and count time from it.
-             */
-            landmark?: number | null;
-            /**
-             * Outcome column
-             * @description A number or two classes, to use instead of an endpoint.
-             */
-            outcome?: string | null;
-            /**
-             * Target class
-             * @description By default the second of the outcome's two classes.
-             */
-            target?: (string | boolean | number) | null;
-            /**
-             * Control class
-             * @description By default all the other classes.
-             */
-            control?: (string | boolean | number) | null;
-            /**
-             * Survival past
-             * @description Makes two classes: an event by this time, or none. Those censored earlier are left out.
-             */
-            survival_past?: number | null;
-            /**
-             * False discovery rate
-             * @description Genes below it count as significant. The table holds all genes.
-             * @default 0.05
-             */
-            fdr?: number;
-        };
-        /** Params */
-        outlive_workers__analyses__gene_similarity__Params: {
-            /**
-             * Profile
-             * @description The weights of the relations, and the annotations that count.
-             * @default default
-             * @enum {string}
-             */
-            profile?: "default" | "gosemsim";
-            /**
-             * Similarity of two genes
-             * @description How the similarities of their terms become one number.
-             * @default bma
-             * @enum {string}
-             */
-            combine?: "bma" | "avg" | "rcmax";
-            /** Weight of "is a" */
-            is_a_weight?: number | null;
-            /** Weight of "part of" */
-            part_of_weight?: number | null;
-            /**
-             * Weight of "regulates"
-             * @description At 0 it is not followed.
-             */
-            regulates_weight?: number | null;
-            /**
-             * Evidence codes to ignore
-             * @description Such as IEA.
-             */
-            ignored_evidence?: string[] | null;
-            /**
-             * Match synonyms
-             * @description A name that is no symbol may match in another case, or as the synonym of just one gene.
-             * @default true
-             */
-            synonyms?: boolean;
-            /**
-             * Compare
-             * @default genes
-             * @enum {string}
-             */
-            compare?: "genes" | "terms" | "sets";
-            /**
-             * Genes
-             * @description Their symbols.
-             * @default []
-             */
-            genes?: string[];
-            /**
-             * Terms
-             * @description Their ids, such as GO:0007049, or their names.
-             * @default []
-             */
-            terms?: string[];
-            /**
-             * Sets
-             * @description Each has a name and its genes.
-             * @default {}
-             */
-            sets?: {
-                [key: string]: string[];
-            };
-            /**
-             * Gene Ontology
-             * @description The terms and their relations, as an OBO file.
-             */
-            ontology: string;
-            /**
-             * Annotations
-             * @description Which genes have which terms, as a GAF file.
-             */
-            annotations?: string | null;
-            /**
-             * Aspect
-             * @default BP
-             * @enum {string}
-             */
-            aspect?: "BP" | "MF" | "CC";
-            /**
-             * Similarity of two sets
-             * @description The running maximum matches each gene with its closest in the other set.
-             * @default rmax
-             * @enum {string}
-             */
-            set_similarity?: "rmax" | "avg";
-            /**
-             * Random seed
-             * @description The same seed gives the same result.
-             * @default 1
-             */
-            seed?: number;
-        };
-        /** Params */
-        outlive_workers__analyses__patterns__params__Params: {
+        /** PatternsParams */
+        PatternsParams: {
             /** Cohort */
             cohort: string;
             /**
@@ -6444,8 +4537,215 @@ export interface components {
              */
             seed?: number;
         };
-        /** Params */
-        outlive_workers__analyses__permutation_test__Params: {
+        /**
+         * PatternsTask
+         * @description Find sets of genes that behave alike in part of one group, which gene-by-gene tests miss.
+         */
+        PatternsTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "patterns";
+            params: components["schemas"]["PatternsParams"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
+        };
+        /**
+         * Pd
+         * @description Calls a sample by the class whose patterns it matches better.
+         */
+        Pd: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            name: "pd";
+            /**
+             * Least present calls (%)
+             * @description Drop genes with fewer Affymetrix present calls. 20 is usual.
+             * @default 0
+             */
+            min_present?: number;
+            /**
+             * Take logarithms
+             * @description For intensities that are not on a log scale yet.
+             * @default false
+             */
+            log?: boolean;
+            /**
+             * Floor of the logarithm
+             * @description Smaller values are raised to this one first.
+             * @default 20
+             */
+            floor?: number;
+            /**
+             * Least standard deviation
+             * @description Drop genes that vary less, after any logarithm.
+             * @default 0
+             */
+            min_sd?: number;
+            /**
+             * Keep the top genes
+             * @description By Fisher score (signal to noise). They are chosen anew in every fold and permutation.
+             */
+            top_genes?: number | null;
+            /**
+             * Delta
+             * @description How far a gene's normalised values may differ within a pattern. Usually 0.05 to 0.2.
+             * @default 0.1
+             */
+            delta?: number;
+            /**
+             * Least support
+             * @description Find every pattern of at least this many samples, in place of a number of patterns.
+             */
+            min_support?: number | null;
+            /**
+             * Number of patterns
+             * @description Those with the most samples, before their significance is judged.
+             * @default 100
+             */
+            max_patterns?: number;
+            /**
+             * Fewest genes
+             * @description In a pattern.
+             * @default 2
+             */
+            min_genes?: number;
+            /**
+             * Threshold
+             * @description Drop a pattern if uniform random data would hold more than this many of its size.
+             * @default 0.01
+             */
+            threshold?: number | null;
+            /**
+             * Independent patterns only
+             * @description Keep only significant patterns that no better one explains.
+             * @default false
+             */
+            independent?: boolean;
+            /**
+             * Permutations
+             * @description The search is repeated on shuffled labels. With 0, chance patterns pass as significant.
+             * @default 99
+             */
+            permutations?: number;
+            /**
+             * Budget
+             * @description A search stops at about this many patterns, or at the work that so many would take.
+             * @default 100000
+             */
+            budget?: number;
+        };
+        /**
+         * PdSvm
+         * @description A support vector machine on the genes of the significant patterns.
+         */
+        PdSvm: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            name: "pd_svm";
+            /**
+             * Least present calls (%)
+             * @description Drop genes with fewer Affymetrix present calls. 20 is usual.
+             * @default 0
+             */
+            min_present?: number;
+            /**
+             * Take logarithms
+             * @description For intensities that are not on a log scale yet.
+             * @default false
+             */
+            log?: boolean;
+            /**
+             * Floor of the logarithm
+             * @description Smaller values are raised to this one first.
+             * @default 20
+             */
+            floor?: number;
+            /**
+             * Least standard deviation
+             * @description Drop genes that vary less, after any logarithm.
+             * @default 0
+             */
+            min_sd?: number;
+            /**
+             * Keep the top genes
+             * @description By Fisher score (signal to noise). They are chosen anew in every fold and permutation.
+             */
+            top_genes?: number | null;
+            /**
+             * Delta
+             * @description How far a gene's normalised values may differ within a pattern. Usually 0.05 to 0.2.
+             * @default 0.1
+             */
+            delta?: number;
+            /**
+             * Least support
+             * @description Find every pattern of at least this many samples, in place of a number of patterns.
+             */
+            min_support?: number | null;
+            /**
+             * Number of patterns
+             * @description Those with the most samples, before their significance is judged.
+             * @default 100
+             */
+            max_patterns?: number;
+            /**
+             * Fewest genes
+             * @description In a pattern.
+             * @default 2
+             */
+            min_genes?: number;
+            /**
+             * Threshold
+             * @description Drop a pattern if uniform random data would hold more than this many of its size.
+             * @default 0.01
+             */
+            threshold?: number | null;
+            /**
+             * Independent patterns only
+             * @description Keep only significant patterns that no better one explains.
+             * @default false
+             */
+            independent?: boolean;
+            /**
+             * Permutations
+             * @description The search is repeated on shuffled labels. With 0, chance patterns pass as significant.
+             * @default 99
+             */
+            permutations?: number;
+            /**
+             * Budget
+             * @description A search stops at about this many patterns, or at the work that so many would take.
+             * @default 100000
+             */
+            budget?: number;
+            /**
+             * @default linear
+             * @enum {string}
+             */
+            kernel?: "linear" | "polynomial" | "rbf";
+            /**
+             * Cost
+             * @description Of a training sample on the wrong side. Lower gives a smoother boundary.
+             * @default 1
+             */
+            cost?: number;
+            /**
+             * Degree
+             * @default 3
+             */
+            degree?: number;
+        };
+        /** PermutationTestParams */
+        PermutationTestParams: {
             /** Cohort */
             cohort: string;
             /**
@@ -6484,14 +4784,7 @@ export interface components {
              * @description Makes two classes: an event by this time, or none. Those censored earlier are left out.
              */
             survival_past?: number | null;
-            /**
-             * Learner
-             * @default {
-             *       "name": "ridge",
-             *       "scale": false,
-             *       "inner_folds": 10
-             *     }
-             */
+            /** Learner */
             learner?: components["schemas"]["Boosting"] | components["schemas"]["Cox"] | components["schemas"]["Fcms"] | components["schemas"]["Forest"] | components["schemas"]["Lasso"] | components["schemas"]["Neural"] | components["schemas"]["Pd"] | components["schemas"]["PdSvm"] | components["schemas"]["Ridge"] | components["schemas"]["Superpc"] | components["schemas"]["Svm"] | components["schemas"]["ThresholdGradientDescent"];
             /**
              * Clinical terms
@@ -6505,14 +4798,7 @@ export interface components {
              * @default 99
              */
             permutations?: number;
-            /**
-             * Cross-validation
-             * @default {
-             *       "folds": 5,
-             *       "repeats": 1,
-             *       "leave_one_out": false
-             *     }
-             */
+            /** Cross-validation */
             validation?: components["schemas"]["Validation"];
             /**
              * Random seed
@@ -6521,8 +4807,83 @@ export interface components {
              */
             seed?: number;
         };
-        /** Params */
-        outlive_workers__analyses__predict__Params: {
+        /**
+         * PermutationTestTask
+         * @description Get a valid p-value for a signature, by repeating its whole validation on shuffled data.
+         */
+        PermutationTestTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "permutation_test";
+            params: components["schemas"]["PermutationTestParams"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
+        };
+        /**
+         * Phenotype
+         * @description Choose a column that holds the classes, or else a time to survive past.
+         */
+        Phenotype: {
+            /** Column */
+            column?: string | null;
+            /**
+             * Target
+             * @description By default the second of two classes.
+             */
+            target?: (string | boolean | number) | null;
+            /**
+             * Control
+             * @description By default all the other classes.
+             */
+            control?: (string | boolean | number) | null;
+            /**
+             * Survival past
+             * @description Makes two classes: an event by this time, or none. Those censored earlier are left out.
+             */
+            survival_past?: number | null;
+            /** Endpoint */
+            endpoint?: string | null;
+        };
+        /** PlotlyFigure */
+        PlotlyFigure: {
+            data: {
+                [key: string]: unknown;
+            }[];
+            layout: {
+                [key: string]: unknown;
+            };
+        };
+        /** Port */
+        Port: {
+            /** Name */
+            name: string;
+            /**
+             * @description Only ports of one type can be linked.
+             * @enum {string}
+             */
+            type: "data" | "learner" | "hypothesis";
+            /** Title */
+            title: string;
+            /**
+             * Least
+             * @description For an input: the fewest links that it needs.
+             * @default 1
+             */
+            least: number;
+            /**
+             * Most
+             * @description For an input: the most links that it takes.
+             * @default 1
+             */
+            most: number;
+        };
+        /** PredictParams */
+        PredictParams: {
             /** Cohort */
             cohort: string;
             /**
@@ -6540,13 +4901,11 @@ export interface components {
              */
             times?: number[];
             /**
-             * Number of risk groups
              * @default 2
              * @enum {integer}
              */
             risk_groups?: 2 | 3 | 4;
             /**
-             * Genes on another scale
              * @description Across platforms, map each gene to the mean and spread that it had in training.
              * @default check
              * @enum {string}
@@ -6570,8 +4929,197 @@ export interface components {
              */
             repeat_steps?: boolean;
         };
-        /** Params */
-        outlive_workers__analyses__random_gene_sets__Params: {
+        /**
+         * PredictTask
+         * @description Score the patients of a cohort with a saved model: score, risk group and survival.
+         */
+        PredictTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "predict";
+            params: components["schemas"]["PredictParams"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
+        };
+        /** Predictor */
+        Predictor: {
+            /** Name */
+            name: string;
+            /** Levels */
+            levels?: string[] | null;
+            /** Limits */
+            limits?: [
+                number,
+                number
+            ] | null;
+            /** @enum {string} */
+            type: "number" | "category" | "gene";
+            /** Mean */
+            mean?: number | null;
+        };
+        /** ProblemDocument */
+        ProblemDocument: {
+            /**
+             * Type
+             * @default about:blank
+             */
+            type?: string;
+            /**
+             * Title
+             * @example Not Found
+             */
+            title: string;
+            /**
+             * Status
+             * @example 404
+             */
+            status: number;
+            /**
+             * Detail
+             * @description A sentence for the user.
+             * @example There is no such cohort.
+             */
+            detail: string;
+            /**
+             * Errors
+             * @default []
+             */
+            errors?: components["schemas"]["FieldError"][];
+        };
+        /**
+         * Profile
+         * @description A patient to predict for. A variable that is left out takes its typical value.
+         */
+        Profile: {
+            /**
+             * Name
+             * @default
+             */
+            name?: string;
+            /**
+             * Values
+             * @default []
+             */
+            values?: components["schemas"]["Setting"][];
+        };
+        /** ProjectInfo */
+        ProjectInfo: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** @enum {string} */
+            role: "viewer" | "editor" | "owner";
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /** Proposal */
+        Proposal: {
+            cohort: components["schemas"]["CohortRequest"] | null;
+            /** Questions */
+            questions: components["schemas"]["Question"][];
+            draft?: components["schemas"]["CohortRequest"] | null;
+            /**
+             * Files
+             * @default []
+             */
+            files?: components["schemas"]["FilePreview"][];
+            /**
+             * Columns
+             * @default []
+             */
+            columns?: components["schemas"]["ColumnPreview"][];
+            counts?: components["schemas"]["Counts"] | null;
+            /**
+             * Notes
+             * @default []
+             */
+            notes?: components["schemas"]["Note"][];
+            /** Problem */
+            problem?: string | null;
+        };
+        /** ProposalRequest */
+        ProposalRequest: {
+            /** Files */
+            file_ids: string[];
+            /** @description A choice for each question, by its id. */
+            answers?: {
+                [key: string]: string;
+            };
+            /**
+             * Edited request
+             * @description Checked and counted in place of Outlive's own reading.
+             */
+            cohort?: components["schemas"]["CohortRequest"] | null;
+        };
+        /**
+         * PublishedSignature
+         * @description The score is the sum of weight × value, less the genes' means where those are given.
+         */
+        PublishedSignature: {
+            /** Name */
+            name: string;
+            /** Genes and weights */
+            genes: components["schemas"]["WeightedGene"][];
+            /**
+             * Cut-points
+             * @description Between the risk groups, on the scale of the score. A score equal to a cut goes up.
+             * @default []
+             */
+            cuts?: number[];
+            /**
+             * Source
+             * @description The paper that it comes from.
+             * @default
+             */
+            source?: string;
+        };
+        /** Question */
+        Question: {
+            /** Id */
+            id: string;
+            /** Text */
+            text: string;
+            /** Choices */
+            choices: string[];
+            /** Answer */
+            answer?: string | null;
+            /**
+             * Required
+             * @default false
+             */
+            required?: boolean;
+        };
+        /** QueuedTask */
+        QueuedTask: {
+            /** Email */
+            email: string;
+            /** Analysis */
+            analysis: string;
+            /** @enum {string} */
+            status: "queued" | "running" | "succeeded" | "failed" | "cancelled";
+            /** Progress */
+            progress: number;
+            /** Attempt */
+            attempt: number;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Started At */
+            started_at: string | null;
+        };
+        /** RandomGeneSetsParams */
+        RandomGeneSetsParams: {
             /** Cohort */
             cohort: string;
             /**
@@ -6618,11 +5166,6 @@ export interface components {
             /**
              * Learner
              * @description Chooses the signature afresh within each fold.
-             * @default {
-             *       "name": "ridge",
-             *       "scale": false,
-             *       "inner_folds": 10
-             *     }
              */
             learner?: components["schemas"]["Boosting"] | components["schemas"]["Cox"] | components["schemas"]["Fcms"] | components["schemas"]["Forest"] | components["schemas"]["Lasso"] | components["schemas"]["Neural"] | components["schemas"]["Pd"] | components["schemas"]["PdSvm"] | components["schemas"]["Ridge"] | components["schemas"]["Superpc"] | components["schemas"]["Svm"] | components["schemas"]["ThresholdGradientDescent"];
             /**
@@ -6636,14 +5179,7 @@ export interface components {
              * @default 199
              */
             sets?: number;
-            /**
-             * Cross-validation
-             * @default {
-             *       "folds": 5,
-             *       "repeats": 1,
-             *       "leave_one_out": false
-             *     }
-             */
+            /** Cross-validation */
             validation?: components["schemas"]["Validation"];
             /**
              * Gene aliases
@@ -6657,8 +5193,241 @@ export interface components {
              */
             seed?: number;
         };
-        /** Params */
-        outlive_workers__analyses__score_evaluation__Params: {
+        /**
+         * RandomGeneSetsTask
+         * @description Learn whether a signature beats random genes, fitted and scored in the same way.
+         */
+        RandomGeneSetsTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "random_gene_sets";
+            params: components["schemas"]["RandomGeneSetsParams"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
+        };
+        /**
+         * RandomSplit
+         * @description Sets patients aside at random, with the same share of events in both parts.
+         */
+        RandomSplit: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            source: "split";
+            /**
+             * Share for testing
+             * @default 0.33
+             */
+            share?: number;
+        };
+        /**
+         * Recode
+         * @description Merge, rename and order categories. The first is the reference.
+         */
+        Recode: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            step: "recode";
+            /** Variable */
+            variable: string;
+            /**
+             * Name of a new column
+             * @description Left empty, the variable itself is changed.
+             */
+            into?: string | null;
+            /**
+             * New categories
+             * @description In order, the reference first.
+             * @default []
+             */
+            categories?: components["schemas"]["Category"][];
+            /**
+             * @default keep
+             * @enum {string}
+             */
+            others?: "keep" | "missing";
+        };
+        /** Registration */
+        Registration: {
+            /**
+             * Email
+             * @example user@example.org
+             */
+            email: string;
+            /** Password */
+            password: string;
+            /**
+             * Code
+             * @description An invitation, or the setup code that the server printed.
+             */
+            code?: string | null;
+        };
+        /** RegistrationRule */
+        RegistrationRule: {
+            /** @enum {string} */
+            needs: "nothing" | "setup_code" | "invitation";
+            /** First Account */
+            first_account: boolean;
+        };
+        /**
+         * RemarkStyle
+         * @description The position is that of the top left corner, as shares of the first panel from its bottom left.
+         */
+        RemarkStyle: {
+            /** Print on the plot */
+            shown?: boolean | null;
+            /** From the left */
+            x?: number | null;
+            /** From the bottom */
+            y?: number | null;
+        };
+        /** ReportParams */
+        ReportParams: {
+            /**
+             * Results
+             * @description In the order that they should appear.
+             */
+            tasks: string[];
+            /**
+             * Title
+             * @default Survival analysis report
+             */
+            title?: string;
+            /**
+             * @description Warnings and methods are always given in full.
+             * @default usual
+             * @enum {string}
+             */
+            detail?: "brief" | "usual" | "full";
+            /**
+             * Most rows of a table
+             * @default 60
+             */
+            most_rows?: number;
+        };
+        /**
+         * ReportTask
+         * @description Gather results into one HTML and one Word file, with methods, references and checklists.
+         */
+        ReportTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "report";
+            params: components["schemas"]["ReportParams"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
+        };
+        /** ResultOutline */
+        ResultOutline: {
+            /** Headline */
+            headline: string;
+            /** Highlights */
+            highlights: components["schemas"]["Highlight"][];
+            summary: {
+                [key: string]: unknown;
+            };
+            /** Notes */
+            notes: components["schemas"]["Note"][];
+            gene_lists: {
+                [key: string]: string[];
+            };
+            /** Methods */
+            methods: string;
+            /** References */
+            references: string[];
+            provenance: {
+                [key: string]: unknown;
+            };
+            tables: {
+                [key: string]: components["schemas"]["TableOutline"];
+            };
+            figures: {
+                [key: string]: components["schemas"]["FigureOutline"];
+            };
+        };
+        /**
+         * Ridge
+         * @description Uses every gene, each shrunk a little. Usually the most accurate choice.
+         */
+        Ridge: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            name: "ridge";
+            /**
+             * Refit on the top genes
+             * @description Keep this many genes, those with the largest effects, and fit them again.
+             */
+            top_genes?: number | null;
+            /**
+             * Scale the genes
+             * @description Give every gene sd 1. Unscaled, genes that vary more weigh more, as suits log values.
+             * @default false
+             */
+            scale?: boolean;
+            /**
+             * Penalty
+             * @description Half of this, times the sum of squared coefficients, is taken from the log-likelihood.
+             */
+            penalty?: number | null;
+            /**
+             * Inner folds
+             * @description Folds of the cross-validation that tunes the learner within each training set.
+             * @default 10
+             */
+            inner_folds?: number;
+        };
+        /**
+         * SameDisease
+         * @description The signatures should be as alike as they can be.
+         */
+        SameDisease: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            source: "same";
+        };
+        /** Sample */
+        Sample: {
+            /** Sample */
+            id: string | number;
+            /** @description By the predictor's name. Names that the model does not read are ignored. */
+            values: {
+                [key: string]: boolean | number | string | null;
+            };
+        };
+        /** SampleScore */
+        SampleScore: {
+            /** Id */
+            id: string | number;
+            /** Score */
+            score: number | null;
+            /** Risk Group */
+            risk_group: string | null;
+            /** Call */
+            call: string | null;
+            /** Survival */
+            survival: (number | null)[];
+            /** Flags */
+            flags: components["schemas"]["Flag"][];
+        };
+        /** ScoreEvaluationParams */
+        ScoreEvaluationParams: {
             /** Cohort */
             cohort: string;
             /**
@@ -6706,7 +5475,6 @@ export interface components {
              */
             times?: number[];
             /**
-             * Number of risk groups
              * @default 2
              * @enum {integer}
              */
@@ -6725,8 +5493,120 @@ export interface components {
              */
             seed?: number;
         };
-        /** Params */
-        outlive_workers__analyses__signature__Params: {
+        /**
+         * ScoreEvaluationTask
+         * @description Learn how well a score that is already a column ranks the patients, exactly as it is given.
+         */
+        ScoreEvaluationTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "score_evaluation";
+            params: components["schemas"]["ScoreEvaluationParams"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
+        };
+        /** ScoreRequest */
+        ScoreRequest: {
+            /** Samples */
+            samples: components["schemas"]["Sample"][];
+            /**
+             * Times
+             * @default []
+             */
+            times?: number[];
+            /**
+             * Unit of the times
+             * @description By default the model's.
+             */
+            time_unit?: ("days" | "weeks" | "months" | "years") | null;
+            /**
+             * @default 2
+             * @enum {integer}
+             */
+            risk_groups?: 2 | 3 | 4;
+            /**
+             * Values are as imported
+             * @description Repeat the steps that prepared the training cohort, such as a logarithm or a probe map.
+             * @default false
+             */
+            raw?: boolean;
+        };
+        /** ScoreResponse */
+        ScoreResponse: {
+            /** Times */
+            times: number[];
+            /** Time Unit */
+            time_unit: ("days" | "weeks" | "months" | "years") | null;
+            /** Samples */
+            samples: components["schemas"]["SampleScore"][];
+        };
+        /**
+         * SearchedPhenotype
+         * @description Patterns are sought among the targets. Choose a column of classes, or else a time to survive past.
+         */
+        SearchedPhenotype: {
+            /** Column */
+            column?: string | null;
+            /**
+             * Target
+             * @description By default the second of two classes.
+             */
+            target?: (string | boolean | number) | null;
+            /**
+             * Control
+             * @description By default all the other classes.
+             */
+            control?: (string | boolean | number) | null;
+            /**
+             * Survival past
+             * @description Makes two classes: an event by this time, or none. Those censored earlier are left out.
+             */
+            survival_past?: number | null;
+            /** Endpoint */
+            endpoint?: string | null;
+            /**
+             * Survivors are the targets
+             * @description Otherwise the targets are those with an event.
+             * @default false
+             */
+            survivors?: boolean;
+        };
+        /** Setting */
+        Setting: {
+            /** Variable */
+            variable: string;
+            /** Value */
+            value: string | boolean | number;
+        };
+        /** Shared */
+        Shared: {
+            /** @description For an address that has no account yet. */
+            invitation: components["schemas"]["OneTimeLink"] | null;
+        };
+        /** Sharing */
+        Sharing: {
+            /**
+             * Email
+             * @example user@example.org
+             */
+            email: string;
+            /** @enum {string} */
+            role: "viewer" | "editor" | "owner";
+        };
+        /** SignIn */
+        SignIn: {
+            /** Email */
+            email: string;
+            /** Password */
+            password: string;
+        };
+        /** SignatureParams */
+        SignatureParams: {
             /** Cohort */
             cohort: string;
             /**
@@ -6783,14 +5663,7 @@ export interface components {
              * @default []
              */
             terms?: string[];
-            /**
-             * Cross-validation
-             * @default {
-             *       "folds": 10,
-             *       "repeats": 1,
-             *       "leave_one_out": false
-             *     }
-             */
+            /** Cross-validation */
             validation?: components["schemas"]["Validation"] | null;
             /**
              * Horizon
@@ -6815,8 +5688,352 @@ export interface components {
              */
             seed?: number;
         };
-        /** Params */
-        outlive_workers__analyses__superpc__params__Params: {
+        /**
+         * SignatureTask
+         * @description Build a model from the genes, and learn honestly how well it predicts in held-out patients.
+         */
+        SignatureTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "signature";
+            params: components["schemas"]["SignatureParams"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
+        };
+        /** SplineParams */
+        SplineParams: {
+            /** Cohort */
+            cohort: string;
+            /**
+             * Prepare the data
+             * @description Select patients, merge categories or split a number, for this analysis only.
+             * @default []
+             */
+            steps?: (components["schemas"]["Subset"] | components["schemas"]["Recode"] | components["schemas"]["Split"] | components["schemas"]["Transform"] | components["schemas"]["Partition"] | components["schemas"]["LogMatrix"] | components["schemas"]["FilterCounts"] | components["schemas"]["LogCpm"] | components["schemas"]["MapProbes"] | components["schemas"]["CollapseGenes"] | components["schemas"]["KeepGenes"])[];
+            /**
+             * Endpoint
+             * @description By default the cohort's first.
+             */
+            endpoint?: string | null;
+            /**
+             * Landmark time
+             * @description Keep the patients still followed and event-free at this time, and count time from it.
+             */
+            landmark?: number | null;
+            /**
+             * Treat as categories
+             * @description Numbers that are codes, such as a stage. The lowest is the reference; to choose another, add a step that orders the categories.
+             * @default []
+             */
+            categorical?: string[];
+            /**
+             * Strata
+             * @description Each level gets its own baseline hazard, and no coefficient.
+             */
+            strata?: string | null;
+            /**
+             * @description How events at the same time are handled. Efron's method is R's default.
+             * @default efron
+             * @enum {string}
+             */
+            ties?: "efron" | "breslow" | "exact";
+            /**
+             * Clusters
+             * @description Rows that share a value, such as a centre or a family, may be correlated. Standard errors are then robust.
+             */
+            cluster?: string | null;
+            /**
+             * Robust standard errors
+             * @description Always used with clusters, fractional weights and repeated events.
+             * @default false
+             */
+            robust?: boolean;
+            /**
+             * Case weights
+             * @description Whole numbers count patients; fractions are sampling or propensity weights.
+             */
+            weights?: string | null;
+            /**
+             * Marker
+             * @description A number or a gene.
+             */
+            marker: string;
+            /**
+             * Adjusted for
+             * @default []
+             */
+            terms?: (string | string[])[];
+            /**
+             * Knots
+             * @description More allow more bends.
+             * @default 4
+             */
+            knots?: number;
+            /**
+             * Reference value
+             * @description Where the hazard ratio is 1. By default the median.
+             */
+            reference?: number | null;
+        };
+        /**
+         * SplineTask
+         * @description How the hazard changes along a number or a gene, without assuming a straight line or a cut.
+         */
+        SplineTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "spline";
+            params: components["schemas"]["SplineParams"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
+        };
+        /**
+         * Split
+         * @description Turn a number or a gene into groups. Equal values always stay together.
+         */
+        Split: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            step: "split";
+            /** Variable */
+            variable: string;
+            /**
+             * Name of a new column
+             * @description Left empty, the variable itself is changed.
+             */
+            into?: string | null;
+            /**
+             * @default median
+             * @enum {string}
+             */
+            at?: "median" | "quantiles" | "values";
+            /**
+             * Number of groups
+             * @default 3
+             */
+            groups?: number;
+            /**
+             * Values
+             * @default []
+             */
+            cuts?: number[];
+            /**
+             * @default lower
+             * @enum {string}
+             */
+            cut_joins?: "lower" | "upper";
+            /**
+             * Names of the groups, from the lowest
+             * @default []
+             */
+            labels?: string[];
+        };
+        /**
+         * Stepwise
+         * @description Add or remove one term at a time, for as long as the model improves.
+         */
+        Stepwise: {
+            /**
+             * @default both
+             * @enum {string}
+             */
+            direction?: "forward" | "backward" | "both";
+            /**
+             * @description For a search both ways. Forward always starts empty, and backward full.
+             * @default full
+             * @enum {string}
+             */
+            start?: "full" | "empty";
+            /**
+             * @description BIC, which counts events, keeps fewer terms.
+             * @default aic
+             * @enum {string}
+             */
+            criterion?: "aic" | "bic";
+            /**
+             * Always keep
+             * @description Terms that stay in the model whatever their effect, such as the treatment.
+             * @default []
+             */
+            keep?: string[];
+        };
+        /** SubgroupsParams */
+        SubgroupsParams: {
+            /** Cohort */
+            cohort: string;
+            /**
+             * Prepare the data
+             * @description Select patients, merge categories or split a number, for this analysis only.
+             * @default []
+             */
+            steps?: (components["schemas"]["Subset"] | components["schemas"]["Recode"] | components["schemas"]["Split"] | components["schemas"]["Transform"] | components["schemas"]["Partition"] | components["schemas"]["LogMatrix"] | components["schemas"]["FilterCounts"] | components["schemas"]["LogCpm"] | components["schemas"]["MapProbes"] | components["schemas"]["CollapseGenes"] | components["schemas"]["KeepGenes"])[];
+            /**
+             * Endpoint
+             * @description By default the cohort's first.
+             */
+            endpoint?: string | null;
+            /**
+             * Landmark time
+             * @description Keep the patients still followed and event-free at this time, and count time from it.
+             */
+            landmark?: number | null;
+            /**
+             * Treat as categories
+             * @description Numbers that are codes, such as a stage. The lowest is the reference; to choose another, add a step that orders the categories.
+             * @default []
+             */
+            categorical?: string[];
+            /**
+             * Strata
+             * @description Each level gets its own baseline hazard, and no coefficient.
+             */
+            strata?: string | null;
+            /**
+             * @description How events at the same time are handled. Efron's method is R's default.
+             * @default efron
+             * @enum {string}
+             */
+            ties?: "efron" | "breslow" | "exact";
+            /**
+             * Clusters
+             * @description Rows that share a value, such as a centre or a family, may be correlated. Standard errors are then robust.
+             */
+            cluster?: string | null;
+            /**
+             * Robust standard errors
+             * @description Always used with clusters, fractional weights and repeated events.
+             * @default false
+             */
+            robust?: boolean;
+            /**
+             * Case weights
+             * @description Whole numbers count patients; fractions are sampling or propensity weights.
+             */
+            weights?: string | null;
+            /**
+             * Effect of
+             * @description Two groups, such as the arms of a trial, or a number.
+             */
+            treatment: string;
+            /**
+             * Within the subgroups of
+             * @description A number with many values is split at its median.
+             */
+            subgroups: string[];
+            /**
+             * Adjusted for
+             * @default []
+             */
+            terms?: (string | string[])[];
+        };
+        /**
+         * SubgroupsTask
+         * @description Whether the effect of a treatment or marker differs between groups of patients.
+         */
+        SubgroupsTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "subgroups";
+            params: components["schemas"]["SubgroupsParams"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
+        };
+        /**
+         * Subset
+         * @description Keep the patients in some categories, or within a range. Those with no value are left out.
+         */
+        Subset: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            step: "subset";
+            /** Variable */
+            variable: string;
+            /**
+             * Categories
+             * @default []
+             */
+            levels?: (string | boolean | number)[];
+            /** At least */
+            minimum?: number | null;
+            /** At most */
+            maximum?: number | null;
+            /**
+             * Leave these patients out instead
+             * @default false
+             */
+            exclude?: boolean;
+        };
+        /**
+         * Superpc
+         * @description The principal components of the genes that are most related to the outcome.
+         */
+        Superpc: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            name: "superpc";
+            /**
+             * Threshold
+             * @description Genes whose score is at least this large, in either direction, form the components.
+             */
+            threshold?: number | null;
+            /**
+             * Components
+             * @default 3
+             */
+            components?: number;
+            /**
+             * Decorrelate the genes
+             * @description Regress the clinical terms out of every gene, to look for what they do not carry.
+             * @default false
+             */
+            decorrelate?: boolean;
+            /**
+             * Damping of the scores
+             * @description This quantile of the genes' standard errors is added to each. Empty gives plain z or t.
+             * @default 0.5
+             */
+            s0_quantile?: number | null;
+            /**
+             * Thresholds to try
+             * @default 20
+             */
+            thresholds?: number;
+            /**
+             * Genes at the highest threshold
+             * @default 5
+             */
+            min_genes?: number;
+            /** Genes at the lowest threshold */
+            max_genes?: number | null;
+            /**
+             * Inner folds
+             * @description By default 2 for survival and 10 for a number. With censoring, drawn five times.
+             */
+            inner_folds?: number | null;
+        };
+        /** SuperpcParams */
+        SuperpcParams: {
             /** Cohort */
             cohort: string;
             /**
@@ -6894,13 +6111,7 @@ export interface components {
              * @description By default 2 for survival and 10 for a number. With censoring, drawn five times.
              */
             inner_folds?: number | null;
-            /**
-             * Test set
-             * @default {
-             *       "source": "split",
-             *       "share": 0.33
-             *     }
-             */
+            /** Test set */
             test?: components["schemas"]["RandomSplit"] | components["schemas"]["MarkedByColumn"] | components["schemas"]["OtherCohort"];
             /**
              * Competing predictors
@@ -6919,7 +6130,6 @@ export interface components {
              */
             shrinkage?: number | null;
             /**
-             * Genes of the reduced predictor
              * @default both
              * @enum {string}
              */
@@ -6936,17 +6146,88 @@ export interface components {
              */
             seed?: number;
         };
-        /** Params */
-        outlive_workers__analyses__synchronized__params__Params: {
+        /**
+         * SuperpcTask
+         * @description Build a score from the genes most related to survival or a number, and test it.
+         */
+        SuperpcTask: {
             /**
-             * Profile
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "superpc";
+            params: components["schemas"]["SuperpcParams"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
+        };
+        /**
+         * Svm
+         * @description Draws the widest margin between two classes, from all the genes or from the best.
+         */
+        Svm: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            name: "svm";
+            /**
+             * Least present calls (%)
+             * @description Drop genes with fewer Affymetrix present calls. 20 is usual.
+             * @default 0
+             */
+            min_present?: number;
+            /**
+             * Take logarithms
+             * @description For intensities that are not on a log scale yet.
+             * @default false
+             */
+            log?: boolean;
+            /**
+             * Floor of the logarithm
+             * @description Smaller values are raised to this one first.
+             * @default 20
+             */
+            floor?: number;
+            /**
+             * Least standard deviation
+             * @description Drop genes that vary less, after any logarithm.
+             * @default 0
+             */
+            min_sd?: number;
+            /**
+             * Keep the top genes
+             * @description By Fisher score (signal to noise). They are chosen anew in every fold and permutation.
+             */
+            top_genes?: number | null;
+            /**
+             * @default linear
+             * @enum {string}
+             */
+            kernel?: "linear" | "polynomial" | "rbf";
+            /**
+             * Cost
+             * @description Of a training sample on the wrong side. Lower gives a smoother boundary.
+             * @default 1
+             */
+            cost?: number;
+            /**
+             * Degree
+             * @default 3
+             */
+            degree?: number;
+        };
+        /** SynchronizedSelectionParams */
+        SynchronizedSelectionParams: {
+            /**
              * @description The weights of the relations, and the annotations that count.
              * @default default
              * @enum {string}
              */
             profile?: "default" | "gosemsim";
             /**
-             * Similarity of two genes
              * @description How the similarities of their terms become one number.
              * @default bma
              * @enum {string}
@@ -6992,11 +6273,15 @@ export interface components {
             /** Control class */
             control?: (string | boolean | number) | null;
             /**
-             * Rank genes by
              * @default information_gain
              * @enum {string}
              */
             class_score?: "information_gain" | "t";
+            /**
+             * Genes in each signature
+             * @default 100
+             */
+            size?: number;
             /**
              * Gene Ontology
              * @description The terms and their relations, as an OBO file.
@@ -7008,16 +6293,10 @@ export interface components {
              */
             annotations: string;
             /**
-             * Aspect
              * @default BP
              * @enum {string}
              */
             aspect?: "BP" | "MF" | "CC";
-            /**
-             * Genes in each signature
-             * @default 100
-             */
-            size?: number;
             /**
              * Candidates
              * @description Each signature is chosen from this many of its cohort's best-ranked genes.
@@ -7031,21 +6310,14 @@ export interface components {
              */
             rank_weight?: number;
             /**
-             * Similarity of two sets
              * @description The running maximum matches each gene with its closest in the other set.
              * @default rmax
              * @enum {string}
              */
             set_similarity?: "rmax" | "avg";
-            /**
-             * Expected similarity
-             * @default {
-             *       "source": "same"
-             *     }
-             */
+            /** Expected similarity */
             expected?: components["schemas"]["SameDisease"] | components["schemas"]["Typed"] | components["schemas"]["FromOntology"] | components["schemas"]["FromGeneLists"];
             /**
-             * Search
              * @description The exact method needs one disease, and the average as the similarity of two sets.
              * @default climb
              * @enum {string}
@@ -7083,8 +6355,352 @@ export interface components {
              */
             seed?: number;
         };
-        /** Params */
-        outlive_workers__analyses__vote__Params: {
+        /**
+         * SynchronizedSelectionTask
+         * @description Choose one signature per cohort, so that they all rank well and agree in function.
+         */
+        SynchronizedSelectionTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "synchronized_selection";
+            params: components["schemas"]["SynchronizedSelectionParams"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
+        };
+        /** TableFile */
+        TableFile: {
+            /** File */
+            file_id: string;
+            /**
+             * Sheet
+             * @description The sheet of a workbook, or the file within a zip archive.
+             */
+            sheet?: string | null;
+            /**
+             * Decimal mark
+             * @description Needed only where a number such as 1,234 reads both ways.
+             */
+            decimal?: ("." | ",") | null;
+        };
+        /** TableOutline */
+        TableOutline: {
+            /** Title */
+            title: string;
+            /** Caption */
+            caption: string;
+            /** Section */
+            section: string;
+            /** Columns */
+            columns: components["schemas"]["Heading"][];
+            /** Length */
+            length: number;
+        };
+        /** TableRows */
+        TableRows: {
+            /** Title */
+            title: string;
+            /** Caption */
+            caption: string;
+            /** Section */
+            section: string;
+            /** Columns */
+            columns: components["schemas"]["Heading"][];
+            /** Length */
+            length: number;
+            rows: {
+                [key: string]: unknown;
+            }[];
+        };
+        /**
+         * Target
+         * @description What the model predicts.
+         */
+        Target: {
+            /** @enum {string} */
+            kind: "survival" | "classes" | "number";
+            /** Name */
+            name: string;
+            /** Unit */
+            unit?: ("days" | "weeks" | "months" | "years") | null;
+            /** Landmark */
+            landmark?: number | null;
+            /** Last Time */
+            last_time?: number | null;
+            /** Horizon */
+            horizon?: number | null;
+            /** Classes */
+            classes?: [
+                string,
+                string
+            ] | null;
+            /** Survival Past */
+            survival_past?: number | null;
+            /**
+             * Competing Events
+             * @default false
+             */
+            competing_events?: boolean;
+        };
+        /** TaskDetail */
+        TaskDetail: {
+            /** Id */
+            id: string;
+            /** Project Id */
+            project_id: string;
+            /** Analysis */
+            analysis: string;
+            /** Name */
+            name: string;
+            /** @enum {string} */
+            status: "queued" | "running" | "succeeded" | "failed" | "cancelled";
+            /** Error */
+            error: string | null;
+            /**
+             * Progress
+             * @description From 0 to 1.
+             */
+            progress: number;
+            /**
+             * Message
+             * @description What it is doing while it runs, and its finding once it has succeeded.
+             */
+            message: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Started At */
+            started_at: string | null;
+            /** Finished At */
+            finished_at: string | null;
+            params: {
+                [key: string]: unknown;
+            };
+            /** Models */
+            models: components["schemas"]["MadeModel"][];
+            /** Cohorts */
+            cohorts: components["schemas"]["MadeItem"][];
+            /** Files */
+            files: components["schemas"]["MadeItem"][];
+        };
+        /** TaskInfo */
+        TaskInfo: {
+            /** Id */
+            id: string;
+            /** Project Id */
+            project_id: string;
+            /** Analysis */
+            analysis: string;
+            /** Name */
+            name: string;
+            /** @enum {string} */
+            status: "queued" | "running" | "succeeded" | "failed" | "cancelled";
+            /** Error */
+            error: string | null;
+            /**
+             * Progress
+             * @description From 0 to 1.
+             */
+            progress: number;
+            /**
+             * Message
+             * @description What it is doing while it runs, and its finding once it has succeeded.
+             */
+            message: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Started At */
+            started_at: string | null;
+            /** Finished At */
+            finished_at: string | null;
+        };
+        /**
+         * ThresholdGradientDescent
+         * @description Moves all the genes whose gradient is near the largest, in many small steps.
+         */
+        ThresholdGradientDescent: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            name: "tgd";
+            /**
+             * Threshold
+             * @description 1 moves only the best gene at each step, and 0 moves all.
+             */
+            tau?: number | null;
+            /**
+             * Search the threshold
+             * @description Try 0, 0.2, …, 1 and take the best. Slower.
+             * @default false
+             */
+            search_threshold?: boolean;
+            /** Steps */
+            steps?: number | null;
+            /**
+             * Most steps
+             * @description Tuning tries every number of steps up to this.
+             * @default 10000
+             */
+            max_steps?: number;
+            /**
+             * Step size
+             * @description Multiplies the gradient summed over the patients, so larger cohorts need smaller steps.
+             * @default 0.000005
+             */
+            step_size?: number;
+            /**
+             * @description Stop once the cross-validated loss is clearly past its minimum.
+             * @default low_thresholds
+             * @enum {string}
+             */
+            stop_early?: "low_thresholds" | "always" | "never";
+            /**
+             * Inner folds
+             * @description Folds of the cross-validation that tunes the learner within each training set.
+             * @default 10
+             */
+            inner_folds?: number;
+        };
+        /** TokenInfo */
+        TokenInfo: {
+            /** Id */
+            id: string;
+            /** Name */
+            name: string;
+            /** Project Id */
+            project_id: string | null;
+            /** Expires At */
+            expires_at: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+        };
+        /** TokenRequest */
+        TokenRequest: {
+            /**
+             * Name
+             * @example Scoring pipeline
+             */
+            name: string;
+            /**
+             * Days
+             * @description Until it expires; by default it does not.
+             */
+            days?: number | null;
+            /**
+             * Project Id
+             * @description The only project that it may reach.
+             */
+            project_id?: string | null;
+        };
+        /** Training */
+        Training: {
+            /** Cohorts */
+            cohorts: string[];
+            /** N */
+            n: number;
+            /** Events */
+            events: number | null;
+            /** @enum {string} */
+            organism: "human" | "mouse" | "rat";
+            /** Sampled By Outcome */
+            sampled_by_outcome: boolean;
+            /** Seed */
+            seed: number;
+        };
+        /**
+         * Transform
+         * @description Put a number on another scale.
+         */
+        Transform: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            step: "transform";
+            /** Variable */
+            variable: string;
+            /**
+             * Name of a new column
+             * @description Left empty, the variable itself is changed.
+             */
+            into?: string | null;
+            /**
+             * @default log2
+             * @enum {string}
+             */
+            function?: "log2" | "log" | "log10" | "sqrt" | "standardise" | "divide" | "number";
+            /**
+             * Add first
+             * @description For a logarithm of values that include 0, add 1.
+             * @default 0
+             */
+            offset?: number;
+            /**
+             * Divide by
+             * @description For division: 10 gives age in decades.
+             * @default 10
+             */
+            divisor?: number;
+        };
+        /**
+         * Typed
+         * @description The similarity that each pair of signatures should reach, from 0 to 1.
+         */
+        Typed: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            source: "typed";
+            /**
+             * Matrix
+             * @description A row for each cohort, in their order, such as 1, 0.7 and then 0.7, 1.
+             */
+            matrix: number[][];
+        };
+        /**
+         * Validation
+         * @description Each patient is scored by a model that was selected, tuned and fitted without them.
+         */
+        Validation: {
+            /**
+             * Outer folds
+             * @default 10
+             */
+            folds?: number;
+            /**
+             * Repeats
+             * @description Draw the folds afresh this many times, for steadier estimates.
+             * @default 1
+             */
+            repeats?: number;
+            /**
+             * Own folds
+             * @description A column with each patient's fold, such as the centre, in place of random folds.
+             */
+            fold_column?: string | null;
+            /**
+             * Leave one out
+             * @description Each sample is a fold. For two classes or a number.
+             * @default false
+             */
+            leave_one_out?: boolean;
+        };
+        /** VoteParams */
+        VoteParams: {
             /** Cohort */
             cohort: string;
             /**
@@ -7105,7 +6721,6 @@ export interface components {
              */
             weights?: number[];
             /**
-             * Genes on another scale
              * @description Across platforms, map each gene to the mean and spread that it had in training.
              * @default check
              * @enum {string}
@@ -7128,6 +6743,135 @@ export interface components {
              * @default true
              */
             repeat_steps?: boolean;
+        };
+        /**
+         * VoteTask
+         * @description Let several saved classifiers call each sample by a majority.
+         */
+        VoteTask: {
+            /**
+             * @description discriminator enum property added by openapi-typescript
+             * @enum {string}
+             */
+            analysis: "vote";
+            params: components["schemas"]["VoteParams"];
+            /**
+             * Name
+             * @description Shown in lists; by default the analysis's title.
+             */
+            name?: string | null;
+        };
+        /** WeightedGene */
+        WeightedGene: {
+            /** Gene */
+            gene: string;
+            /**
+             * Weight
+             * @description Positive where more of the gene means a higher risk.
+             */
+            weight: number;
+            /** Training mean */
+            mean?: number | null;
+            /** Training standard deviation */
+            sd?: number | null;
+        };
+        /** WholeResult */
+        WholeResult: {
+            /** Headline */
+            headline: string;
+            /** Highlights */
+            highlights: components["schemas"]["Highlight"][];
+            summary: {
+                [key: string]: unknown;
+            };
+            /** Notes */
+            notes: components["schemas"]["Note"][];
+            gene_lists: {
+                [key: string]: string[];
+            };
+            /** Methods */
+            methods: string;
+            /** References */
+            references: string[];
+            provenance: {
+                [key: string]: unknown;
+            };
+            tables: {
+                [key: string]: components["schemas"]["TableRows"];
+            };
+            figures: {
+                [key: string]: components["schemas"]["PlotlyFigure"];
+            };
+        };
+        /** WorkflowCatalogue */
+        WorkflowCatalogue: {
+            /** Kinds */
+            kinds: components["schemas"]["BlockKind"][];
+            /** Templates */
+            templates: components["schemas"]["WorkflowTemplate"][];
+        };
+        /** WorkflowChange */
+        WorkflowChange: {
+            graph: components["schemas"]["Graph"];
+            /**
+             * Revision
+             * @description The revision that was edited. If it is not the latest, nothing is saved.
+             */
+            revision: number;
+        };
+        /** WorkflowDetail */
+        WorkflowDetail: {
+            /** Id */
+            id: string;
+            /** Project Id */
+            project_id: string;
+            /** Name */
+            name: string;
+            /**
+             * Size
+             * @description In bytes.
+             */
+            size: number;
+            /**
+             * Task Id
+             * @description The task that made it.
+             */
+            task_id: string | null;
+            /**
+             * Created At
+             * Format: date-time
+             */
+            created_at: string;
+            /** Revision */
+            revision: number;
+            graph: components["schemas"]["Graph"];
+            state: components["schemas"]["WorkflowState"];
+        };
+        /** WorkflowState */
+        WorkflowState: {
+            /** @description By their ids. */
+            blocks: {
+                [key: string]: components["schemas"]["BlockState"];
+            };
+            /**
+             * Due
+             * @description How many tasks a run would start, if it can run.
+             */
+            due: number;
+            /**
+             * Refusal
+             * @description Why it cannot run, or null if it can.
+             */
+            refusal: string | null;
+        };
+        /** WorkflowTemplate */
+        WorkflowTemplate: {
+            /** Title */
+            title: string;
+            /** Description */
+            description: string;
+            /** @description Complete, but for the cohorts and their outcomes. */
+            graph: components["schemas"]["Graph"];
         };
     };
     responses: never;
@@ -7544,6 +7288,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The token's id. */
                 id: string;
             };
             cookie?: never;
@@ -7703,6 +7448,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The project's id. */
                 id: string;
             };
             cookie?: never;
@@ -7743,6 +7489,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The project's id. */
                 id: string;
             };
             cookie?: never;
@@ -7781,6 +7528,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The project's id. */
                 id: string;
             };
             cookie?: never;
@@ -7828,6 +7576,7 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The project's id. */
                 id: string;
             };
             cookie?: never;
@@ -7868,6 +7617,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The project's id. */
                 id: string;
             };
             cookie?: never;
@@ -7912,7 +7662,9 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The member's id. */
                 user_id: string;
+                /** @description The project's id. */
                 id: string;
             };
             cookie?: never;
@@ -7951,6 +7703,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The project's id. */
                 id: string;
             };
             cookie?: never;
@@ -7992,6 +7745,7 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The project's id. */
                 id: string;
             };
             cookie?: never;
@@ -8032,7 +7786,9 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The invitation's id. */
                 invitation_id: string;
+                /** @description The project's id. */
                 id: string;
             };
             cookie?: never;
@@ -8074,6 +7830,7 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The project's id. */
                 id: string;
             };
             cookie?: never;
@@ -8116,6 +7873,7 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The project's id. */
                 id: string;
             };
             cookie?: never;
@@ -8160,6 +7918,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The file's id. */
                 id: string;
             };
             cookie?: never;
@@ -8200,6 +7959,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The file's id. */
                 id: string;
             };
             cookie?: never;
@@ -8238,6 +7998,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The file's id. */
                 id: string;
             };
             cookie?: never;
@@ -8282,6 +8043,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The file's id. */
                 id: string;
             };
             cookie?: never;
@@ -8322,6 +8084,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The project's id. */
                 id: string;
             };
             cookie?: never;
@@ -8362,6 +8125,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The project's id. */
                 id: string;
             };
             cookie?: never;
@@ -8409,6 +8173,7 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The project's id. */
                 id: string;
             };
             cookie?: never;
@@ -8452,6 +8217,7 @@ export interface operations {
                 "idempotency-key"?: string | null;
             };
             path: {
+                /** @description The project's id. */
                 id: string;
             };
             cookie?: never;
@@ -8499,6 +8265,7 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The cohort's id. */
                 id: string;
             };
             cookie?: never;
@@ -8539,6 +8306,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The cohort's id. */
                 id: string;
             };
             cookie?: never;
@@ -8577,6 +8345,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The cohort's id. */
                 id: string;
             };
             cookie?: never;
@@ -8625,6 +8394,7 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The cohort's id. */
                 id: string;
             };
             cookie?: never;
@@ -8667,6 +8437,7 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The cohort's id. */
                 id: string;
             };
             cookie?: never;
@@ -8751,6 +8522,7 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The project's id. */
                 id: string;
             };
             cookie?: never;
@@ -8794,6 +8566,7 @@ export interface operations {
                 "idempotency-key"?: string | null;
             };
             path: {
+                /** @description The project's id. */
                 id: string;
             };
             cookie?: never;
@@ -8838,6 +8611,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The project's id. */
                 id: string;
             };
             cookie?: never;
@@ -8885,6 +8659,7 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The task's id. */
                 id: string;
             };
             cookie?: never;
@@ -8925,6 +8700,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The task's id. */
                 id: string;
             };
             cookie?: never;
@@ -8963,6 +8739,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The task's id. */
                 id: string;
             };
             cookie?: never;
@@ -9007,6 +8784,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The task's id. */
                 id: string;
             };
             cookie?: never;
@@ -9047,6 +8825,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The task's id. */
                 id: string;
             };
             cookie?: never;
@@ -9087,6 +8866,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The task's id. */
                 id: string;
             };
             cookie?: never;
@@ -9127,6 +8907,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The task's id. */
                 id: string;
             };
             cookie?: never;
@@ -9170,7 +8951,9 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The table's name. */
                 name: string;
+                /** @description The task's id. */
                 id: string;
             };
             cookie?: never;
@@ -9211,7 +8994,9 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The figure's name. */
                 name: string;
+                /** @description The task's id. */
                 id: string;
             };
             cookie?: never;
@@ -9252,7 +9037,9 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The figure's name. */
                 name: string;
+                /** @description The task's id. */
                 id: string;
             };
             cookie?: never;
@@ -9299,7 +9086,9 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The figure's name. */
                 name: string;
+                /** @description The task's id. */
                 id: string;
             };
             cookie?: never;
@@ -9340,7 +9129,9 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The table's name. */
                 name: string;
+                /** @description The task's id. */
                 id: string;
             };
             cookie?: never;
@@ -9381,6 +9172,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The task's id. */
                 id: string;
             };
             cookie?: never;
@@ -9421,6 +9213,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The task's id. */
                 id: string;
             };
             cookie?: never;
@@ -9464,6 +9257,7 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The project's id. */
                 id: string;
             };
             cookie?: never;
@@ -9506,6 +9300,7 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The project's id. */
                 id: string;
             };
             cookie?: never;
@@ -9550,6 +9345,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The project's id. */
                 id: string;
             };
             cookie?: never;
@@ -9594,6 +9390,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The model's id. */
                 id: string;
             };
             cookie?: never;
@@ -9634,6 +9431,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The model's id. */
                 id: string;
             };
             cookie?: never;
@@ -9672,6 +9470,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The model's id. */
                 id: string;
             };
             cookie?: never;
@@ -9716,6 +9515,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The model's id. */
                 id: string;
             };
             cookie?: never;
@@ -9756,6 +9556,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The model's id. */
                 id: string;
             };
             cookie?: never;
@@ -9841,6 +9642,7 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The project's id. */
                 id: string;
             };
             cookie?: never;
@@ -9881,6 +9683,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The project's id. */
                 id: string;
             };
             cookie?: never;
@@ -9925,6 +9728,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The workflow's id. */
                 id: string;
             };
             cookie?: never;
@@ -9965,6 +9769,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The workflow's id. */
                 id: string;
             };
             cookie?: never;
@@ -10003,6 +9808,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The workflow's id. */
                 id: string;
             };
             cookie?: never;
@@ -10047,6 +9853,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The workflow's id. */
                 id: string;
             };
             cookie?: never;
@@ -10091,6 +9898,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The workflow's id. */
                 id: string;
             };
             cookie?: never;
@@ -10135,6 +9943,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The workflow's id. */
                 id: string;
             };
             cookie?: never;
@@ -10175,6 +9984,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The workflow's id. */
                 id: string;
             };
             cookie?: never;
@@ -10218,6 +10028,7 @@ export interface operations {
             };
             header?: never;
             path: {
+                /** @description The project's id. */
                 id: string;
             };
             cookie?: never;
@@ -10381,6 +10192,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The user's id. */
                 id: string;
             };
             cookie?: never;
@@ -10425,6 +10237,7 @@ export interface operations {
             query?: never;
             header?: never;
             path: {
+                /** @description The user's id. */
                 id: string;
             };
             cookie?: never;
