@@ -1,6 +1,7 @@
 """Out-of-fold C beside the R peers on the same folds, and of every learner on shuffled outcomes.
 
-Nothing is timed, so the machine need not be quiet. Words filter by "peers" or "shuffled", cohort and learner.
+Nothing is timed, so the machine need not be quiet. Words filter by part ("peers", "redrawn" or "shuffled"),
+cohort and learner.
 """
 
 import os
@@ -17,10 +18,11 @@ from benchmarks.harness import ONE_THREAD, PEERS, wanted
 from benchmarks.parallel import on_all_cores
 from outlive_workers.analyses.context import Context
 from outlive_workers.analyses.inputs import EndpointParams, select_from
-from outlive_workers.arrays import Floats
+from outlive_workers.arrays import Floats, Ints
 from outlive_workers.cohort.column import Column
 from outlive_workers.learners.data import Dataset
 from outlive_workers.learners.registry import LEARNERS
+from outlive_workers.learners.tuning import assign_folds
 from outlive_workers.stats.intervals import corrected_mean
 from outlive_workers.stats.outcomes import Survival
 from outlive_workers.validation.engine import Contender, Study, run_study
@@ -38,7 +40,7 @@ PEER_NAMES = {
 }
 SURVIVAL_LEARNERS = [name for name, learner in LEARNERS.items() if Survival in learner.outcomes]
 PEER_MEMORY = 4 * 2**30
-FOLDS = 5
+FOLDS, DRAWS = 5, 5
 SHUFFLES, SHUFFLED_FOLDS, MARGIN = 20, 3, 0.03
 
 
@@ -55,16 +57,16 @@ def c_by_fold(name: str, data: Dataset, folds: Folds) -> Floats:
     return np.array([fold.measures.values["c_index"] for fold in findings.held_out])
 
 
-def ours(folder: str, name: str) -> Floats:
-    data = dataset(folder, name)
-    own = Column("fold", np.arange(len(data)) % FOLDS * 1.0)
-    return c_by_fold(name, data, Folds(Validation(fold_column="fold"), data, 1, own))
+def fold_codes(data: Dataset, draw: int) -> Ints:
+    """Draw 0 holds sample i out in fold i mod 5. The others are random, and stratified by event."""
+    return assign_folds(data.outcome, data.patients, FOLDS, draw) if draw else np.arange(len(data)) % FOLDS
 
 
-def theirs(folder: str, name: str) -> Floats:
+def theirs(folder: str, name: str, codes: Ints) -> Floats:
     """NaN if the peer fails, as it does when it outgrows its memory."""
+    script = [shutil.which("Rscript") or "Rscript", str(PEERS / "accuracy.R")]
     done = subprocess.run(
-        [shutil.which("Rscript") or "Rscript", str(PEERS / "accuracy.R"), name, str(SHARED / folder)],
+        [*script, name, str(SHARED / folder), "".join(map(str, codes))],
         env=os.environ | ONE_THREAD,
         stdout=subprocess.PIPE,
         text=True,
@@ -73,9 +75,14 @@ def theirs(folder: str, name: str) -> Floats:
     return np.full(FOLDS, np.nan) if done.returncode else np.array(done.stdout.split(), float)
 
 
-def one_side(job: tuple[bool, str, str]) -> Floats:
+def one_side(job: tuple[bool, str, str], draw: int = 0) -> Floats:
     is_peer, folder, name = job
-    return (theirs if is_peer else ours)(folder, name)
+    data = dataset(folder, name)
+    codes = fold_codes(data, draw)
+    if is_peer:
+        return theirs(folder, name, codes)
+    own = Column("fold", codes.astype(np.float64))
+    return c_by_fold(name, data, Folds(Validation(fold_column="fold"), data, 1, own))
 
 
 def beside_peers() -> None:
@@ -100,6 +107,17 @@ def beside_peers() -> None:
         print(f"| **Mean** | {name} | {np.mean(means[False, name]):.3f} | {peer} | |")
 
 
+def on_redrawn_folds() -> None:
+    """The default learner beside the two best peers: one set of folds is too noisy to rank them."""
+    print("\n| Cohort | Outlive's ridge | cv.glmnet's ridge | Screen, then ranger |\n|---|--:|--:|--:|")
+    rows = []
+    for folder in (folder for folder in COHORTS if wanted("redrawn", folder)):
+        jobs = [(False, folder, "ridge"), (True, folder, "ridge"), (True, folder, "forest")]
+        rows.append([np.mean(on_all_cores(partial(one_side, job), range(1, DRAWS + 1))) for job in jobs])
+        print(f"| {folder.split('/')[-1]} |", *(f"{c:.3f} |" for c in rows[-1]), flush=True)
+    print("| **Mean** |", *(f"{c:.3f} |" for c in np.mean(rows, axis=0)))
+
+
 def shuffled_c(name: str, seed: int) -> float:
     data = dataset(COHORTS[0], name)
     data = replace(data, outcome=data.outcome.take(np.random.default_rng(seed).permutation(len(data))))
@@ -119,5 +137,7 @@ def on_shuffled_outcomes(names: list[str]) -> bool:
 if __name__ == "__main__":
     if any(wanted("peers", folder, name) for folder in COHORTS for name in SURVIVAL_LEARNERS):
         beside_peers()
+    if any(wanted("redrawn", folder) for folder in COHORTS):
+        on_redrawn_folds()
     shuffled = [name for name in SURVIVAL_LEARNERS if wanted("shuffled", name)]
     sys.exit(bool(shuffled) and not on_shuffled_outcomes(shuffled))

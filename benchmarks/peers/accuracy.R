@@ -1,5 +1,5 @@
-# Harrell's C of one R method in each of five outer folds; sample i, from 0, is held out in fold i mod 5.
-# Usage: Rscript accuracy.R METHOD FOLDER
+# Harrell's C of one R method in each outer fold.
+# Usage: Rscript accuracy.R METHOD FOLDER FOLDS, where FOLDS has one digit per sample
 suppressMessages(library(survival))
 arguments <- commandArgs(trailingOnly = TRUE)
 patients <- read.csv(file.path(arguments[2], "clinical.csv"), colClasses = c(sample = "character"))
@@ -40,8 +40,9 @@ forest <- function(x, y, inner) {
 
 set.seed(1)
 method <- get(arguments[1])
-for (fold in 0:4) {
-  held <- (seq_len(nrow(genes)) - 1) %% 5 == fold
+folds <- strsplit(arguments[3], "")[[1]]
+for (fold in sort(unique(folds))) {
+  held <- folds == fold
   risk_of <- suppressWarnings(method(genes[!held, ], outcome[!held], rep_len(1:5, sum(!held))))
   cat(concordancefit(outcome[held], risk_of(genes[held, ]), reverse = TRUE)$concordance, "\n")
 }
