@@ -147,7 +147,7 @@ WORK = [
     analysis("predict", ALL, lambda s: {"model": s.model, "cohort": s.other}),
     analysis("external_validation", ALL, lambda s: {"model": s.model, "cohorts": [s.other]}),
     Work("scoring one patient", GENES, _score),
-    analysis("patterns", BOTH, detail="9 permutations", phenotype=CLASSES, permutations=9),
+    analysis("patterns", BOTH, detail="3 permutations", phenotype=CLASSES, permutations=3),
     *(
         analysis(view, BOTH, lambda s: {"cohort": s.cohort, **s.patterns})
         for view in ("pattern_eisen", "pattern_chip", "pattern_gene")
