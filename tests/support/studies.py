@@ -15,8 +15,7 @@ def simulated_files(patients=120, genes=400, prefix="P", seed=1):
     ids = [f"{prefix}{i}" for i in range(patients)]
     time, event = np.ceil(np.minimum(death, end)), (death <= end).tolist()
     clinical = ["id,time,event,arm,age"] + [
-        f"{ids[i]},{time[i]:.0f},{event[i]:d},{prefix}{'ab'[i % 2]},{40 + i % 37}"
-        for i in range(patients)
+        f"{ids[i]},{time[i]:.0f},{event[i]:d},{prefix}{'ab'[i % 2]},{40 + i % 37}" for i in range(patients)
     ]
     matrix = ["\t".join(["gene", *ids])]
     matrix += ["\t".join([f"{prefix}GENE{j}", *map(str, row.tolist())]) for j, row in enumerate(x)]

@@ -10,6 +10,7 @@ from outlive_workers.cluster.jobs import ArtifactLabel, Done, Job, JobError, Lab
 from outlive_workers.cluster.parcels import Parcel, open_value, pack, seal_value
 from outlive_workers.cluster.units import fan_out, worker_cache
 from outlive_workers.cohort.cohort import Cohort
+from outlive_workers.result import Result
 from outlive_workers.storage import Source
 
 # For this long a quick analysis runs its units itself, so that it does not wait for a busy core.
@@ -66,6 +67,7 @@ class Coordinator:
     def __init__(self) -> None:
         self._held: dict[str, Cohort] = {}
         self._context: RayContext | None = None
+        self._result: Result | None = None
 
     def ready(self) -> None:
         """Answers once the worker has started."""
@@ -81,20 +83,33 @@ class Coordinator:
         context = self._context
         return seal_value(ticket.key, context.state if context else None)
 
-    def run(self, ticket: Ticket, sealed_job: bytes, inputs: dict[str, Parcel]) -> Done | bytes:
-        """What the job made, or its sealed JobError."""
+    def run(self, ticket: Ticket, sealed_job: bytes, inputs: dict[str, Parcel]) -> bytes | None:
+        """Compute the result and keep it for `deliver`, or return the sealed JobError."""
         job: Job = open_value(ticket.key, sealed_job)
         self._context = RayContext(ticket, job, inputs, self._held)
         try:
-            outcome = guarded(partial(_execute, ticket.key, job, self._context), ticket.memory_limit)
+            outcome = guarded(partial(_execute, job, self._context), ticket.memory_limit)
         finally:
             self._context, self._held = None, {}
+        if isinstance(outcome, JobError):
+            return seal_value(ticket.key, outcome)
+        self._result = outcome
+        return None
+
+    def deliver(self, ticket: Ticket) -> Done | bytes:
+        """A call of its own, so that the inputs leave the object store before the output enters it."""
+        result, self._result = self._result, None
+        assert result is not None
+        outcome = guarded(partial(_pack_result, ticket.key, result), ticket.memory_limit)
         return seal_value(ticket.key, outcome) if isinstance(outcome, JobError) else outcome
 
 
-def _execute(key: bytes, job: Job, context: Context) -> Done:
+def _execute(job: Job, context: Context) -> Result:
     analysis = ANALYSES[job.analysis]
-    result = analysis.execute(analysis.params.model_validate(job.params), context)
+    return analysis.execute(analysis.params.model_validate(job.params), context)
+
+
+def _pack_result(key: bytes, result: Result) -> Done:
     labels = [ArtifactLabel(artifact.kind, artifact.name, artifact.card()) for artifact in result.artifacts]
     return Done(
         labels=seal_value(key, Labels(result.headline, labels)),

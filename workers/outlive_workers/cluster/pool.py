@@ -77,8 +77,9 @@ class Pool:
                 for item_id, item in inputs.items()
                 if item_id not in held
             }
-            done = wait(actor.run.remote(ticket, seal_value(ticket.key, job), parcels))
+            failure = wait(actor.run.remote(ticket, seal_value(ticket.key, job), parcels))
             del parcels
+            done = failure or wait(actor.deliver.remote(ticket))
             if isinstance(done, Done):
                 labels: Labels = open_value(ticket.key, done.labels)
                 streams = [parcel.open(ticket.key) for parcel in done.artifacts]

@@ -15,13 +15,16 @@ from outlive_workers.cluster.parcels import Parcel, open_value, pack, seal_value
 # Enough that no core waits for its next unit, and few enough that studies take turns.
 _IN_FLIGHT_PER_CORE = 2
 
+# A worker never learns that a map has ended, so each counts as at least this, and only the last few stay.
+_LEAST_MAP_BYTES = 150 << 20
+
 worker_cache = cache(Cache)
 
 
 def _run_unit(ticket: Ticket, map_id: str, common: Parcel, unit: bytes) -> bytes:
     def work() -> Any:
         function, shared = worker_cache().get(
-            map_id, common.size, lambda: pickle.load(common.open(ticket.key))
+            map_id, max(common.size, _LEAST_MAP_BYTES), lambda: pickle.load(common.open(ticket.key))
         )
         return function(shared, open_value(ticket.key, unit))
 

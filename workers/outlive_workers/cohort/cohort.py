@@ -55,7 +55,7 @@ class Expression:
     present: Bools | None = None
 
     def without_array(self) -> Bools:
-        empty: Bools = np.isnan(self.values[:, :16]).all(axis=1)
+        empty: Bools = np.asarray(np.isnan(self.values[:, :16]).all(axis=1))
         for row in np.flatnonzero(empty):
             empty[row] = np.isnan(self.values[row]).all()
         return empty

@@ -98,6 +98,7 @@ def _with_matrix(
     if preview:
         layout = replace(layout, table=_first_part(table, most_rows))
 
+    names: Sequence[str]
     if sources.within and records:
         lines = records.lines[table]
         names, rows, read_rows = cohort.ids, np.where(lines < 0, -1, 0), len(lines)
@@ -117,7 +118,9 @@ def _with_matrix(
             matrix = read_genes_in_columns(layout, file, np.where(rows < 0, -1, lines[rows]))
         read_rows = len(matrix.expression.genes if layout.genes_in_rows else names)
 
-    platform = file.platform and uploads.table(file.platform, lambda t: symbol_column(t.header) is not None)
+    platform = None
+    if file.platform:
+        platform = uploads.table(file.platform, lambda t: symbol_column(t.header) is not None)
     expression, gene_notes = name_genes(matrix, table, platform)
     notes += [*matrix.notes, *gene_notes]
     complete = not preview or read_rows < most_rows
