@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from outlive_api.process import exit_on_signal, listen
 from outlive_api.settings import Settings, SetupError
+from outlive_workers.startup import large_imports
 
 app = typer.Typer(
     help="Survival analysis and gene signatures. Every option is also an OUTLIVE_ environment variable.",
@@ -48,8 +49,9 @@ def serve(host: Host = None, port: Port = None, data_dir: DataDir = None, cpus: 
         service = open_service(settings, upgrade=True, make_key=True)
         print("Starting. The first start compiles the numerical code, in a minute or two.", flush=True)
         # This import compiles it: here, once, and not in every worker at the same time.
-        from outlive_api import serving
-        from outlive_workers.cluster.node import local_ray
+        with large_imports():
+            from outlive_api import serving
+            from outlive_workers.cluster.node import local_ray
 
         with local_ray(settings.cpus), serving.dispatching(service):
             exit_on_signal()
@@ -79,8 +81,9 @@ def migrate(data_dir: DataDir = None) -> None:
 @app.command(rich_help_panel=_CLUSTER)
 def api(host: Host = None, port: Port = None) -> None:
     """Serve HTTP, and leave the tasks to a dispatcher."""
-    from outlive_api.service import open_service
-    from outlive_api.serving import run_api
+    with large_imports():
+        from outlive_api.service import open_service
+        from outlive_api.serving import run_api
 
     settings = _settings(host=host, port=port)
     exit_on_signal()

@@ -17,6 +17,7 @@ from outlive_api.process import exit_on_signal
 from outlive_api.secret_values import check_secret
 from outlive_api.settings import Settings, SetupError
 from outlive_workers.cluster.credentials import ray_variables
+from outlive_workers.startup import large_imports
 
 log = logging.getLogger("outlive")
 
@@ -50,7 +51,8 @@ def _secured(settings: Settings, address: str) -> Iterator[None]:
         check_secret("Ray's token", variables["RAY_AUTH_TOKEN"].encode())
         os.environ.update(variables)
         # Compiles the numerical code here, once, and not in every worker at the same time.
-        import outlive_workers.analyses.registry  # noqa: F401
+        with large_imports():
+            import outlive_workers.analyses.registry  # noqa: F401
 
         yield
 

@@ -39,7 +39,7 @@ COORDINATOR = "coordinator"
 
 _SYSTEM_CONFIG = {
     # A worker is warm before it takes any work, and is not stopped for being idle.
-    "preload_python_modules": ["outlive_workers.cluster.coordinator"],
+    "preload_python_modules": ["outlive_workers.cluster.preload"],
     "kill_idle_workers_interval_ms": 0,
     "enable_metrics_collection": False,
     "task_events_report_interval_ms": 0,

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit
 
 from outlive_workers.arrays import Floats
@@ -60,6 +59,8 @@ def train(
     x: Floats, size: int, outputs: int, loss: Loss, decay: float, iterations: int, seed: int
 ) -> tuple[Floats, Floats]:
     """The hidden and the output layer, by L-BFGS from random weights."""
+    from scipy.optimize import minimize
+
     count = (x.shape[1] + 1) * size + (size + 1) * outputs
     start = np.random.default_rng(seed).uniform(-_INITIAL_RANGE, _INITIAL_RANGE, count)
     options = {"maxiter": iterations}

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.optimize import brentq
 from scipy.special import gammaln
 
 from outlive_workers.arrays import Floats, Ints
@@ -30,6 +29,8 @@ def sample_odds_ratio(counts: Ints) -> Interval:
 
 def _solver(counts: Ints) -> tuple[Floats, Callable[[Floats, float], float]]:
     """The shifts, and a function that finds the odds ratio at which some values of them have a given mean."""
+    from scipy.optimize import brentq
+
     # The first cell's standard deviation is below the root of the smallest cell: far shifts have no weight.
     shifts, logs = first_cell_weights(counts, 100 + 20 * int(np.sqrt(counts.min())))
 
