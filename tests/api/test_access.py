@@ -125,6 +125,12 @@ def test_an_id_in_a_body_must_be_part_of_the_same_project(user, other, held):
     )
 
 
+def test_an_id_opens_only_its_own_kind_of_thing(user, cohort):
+    assert user.get(f"/files/{cohort}/content").status_code == 404
+    curves = {"analysis": "kaplan_meier", "params": {"cohort": user.upload(b"x", "x.csv")}}
+    assert user.post(f"/projects/{user.project}/tasks", json=curves).status_code == 404
+
+
 def test_references_are_found_at_any_depth():
     cohort = {"name": "A", "clinical": {"file_id": "c"}, "expression": {"file_id": "e"}}
     request = ProposalRequest.model_validate({"file_ids": ["a", "b"], "cohort": cohort})

@@ -95,6 +95,12 @@ def test_a_token_for_one_project_reaches_no_other_and_cannot_widen_itself(each_s
     assert program.post("/projects", json={"name": "New"}).status_code == 403
 
 
+def test_an_administrators_token_for_one_project_administers_nothing(each_server):
+    project = ok(each_server.admin.post("/projects", json={"name": "A"}))["id"]
+    token = ok(each_server.admin.post("/account/tokens", json={"name": "One", "project_id": project}))
+    assert Client(each_server.url, token=token["access_token"]).get("/admin/users").status_code == 403
+
+
 def test_changing_the_password_revokes_the_other_tokens(each_server, user):
     elsewhere = Client(each_server.url, token=ok(sign_in(user, user.email, PASSWORD))["access_token"])
     change = {"current_password": "wrong", "new_password": "another long password"}
@@ -119,6 +125,7 @@ def test_a_disabled_account_is_shut_out_until_it_is_enabled(each_server, user):
     assert user.get("/projects").status_code == 401
     assert sign_in(user, user.email, PASSWORD).status_code == 401
     ok(each_server.admin.patch(f"/admin/users/{user.user}", json={"disabled": False}))
+    assert user.get("/projects").status_code == 401  # the old token may be why it was disabled
     ok(sign_in(user, user.email, PASSWORD))
 
 
