@@ -152,3 +152,35 @@ def test_voters_need_one_phenotype_and_their_genes():
         vote(models, cohort)
     with pytest.raises(InputError, match="lacks 8 of the model's 8 genes"):
         vote(models[:1] * 2, two_classes(planted_values(), gene_names=[f"x{j}" for j in range(60)]))
+
+
+@pytest.mark.parametrize("learner", [Svm(log=True), Pd(log=True)], ids=NAMES[:2])
+def test_a_gene_that_only_touches_the_floor_does_not_vary(learner):
+    """Centring and uncentring left 20 a rounding error above the floor, which z-scores made a huge weight."""
+    rng = np.random.default_rng(0)
+    faint = rng.integers(-900, 20, (40, 300)).astype(float)
+    faint[rng.integers(40, size=300), np.arange(300)] = 20
+    data = make_dataset(np.c_[2 ** planted_values(), faint], CLASSES)
+    assert learner.prepare(data).positions.tolist() == [*range(60)]
+
+
+def test_leave_one_out_without_a_pattern_has_an_auc_of_a_half():
+    """The majority's share is lower without a sample of it, which once ranked every pair the wrong way."""
+    cohort = two_classes(np.random.default_rng(0).normal(size=(20, 30)), 8)
+    learners = [{"name": "pd", "min_genes": 30, "permutations": 0}]
+    result = run(
+        CLASSIFICATION, cohort, phenotype=CLASS, learners=learners, validation={"leave_one_out": True}
+    )
+    assert (result.summary["auc"], result.summary["accuracy"]) == (0.5, pytest.approx(0.6))
+    curve = result.figures["roc"].panels[0].marks[-1]
+    np.testing.assert_array_equal(curve.x, curve.y)
+
+
+def test_a_class_that_stands_in_for_the_control_is_named():
+    """Samples of a class that the model had never met were silently shown as true controls."""
+    (model,) = train(cohort_of(0), {"name": "svm"})
+    columns = {"class": ["case"] * 12 + ["benign"] * 28}
+    other = make_cohort(columns=columns, genes=planted_values(1), ids=range(40))
+    said = 'The model\'s control is "control". In "Test", "benign" counted as that class.'
+    assert said in [note.text for note in predict(model, other).notes]
+    assert not any("counted as" in note.text for note in predict(model, cohort_of(1)).notes)

@@ -7,7 +7,6 @@ import numpy as np
 
 from outlive_workers.arrays import Floats, Ints
 from outlive_workers.learners.base import Fit, Learner
-from outlive_workers.learners.class_models import model_values
 from outlive_workers.learners.data import Centred, Dataset, centre
 from outlive_workers.learners.linear import LinearModel
 from outlive_workers.learners.pattern_settings import Preparation
@@ -43,7 +42,9 @@ class Classifier(Preparation, Learner):
     def prepare(self, data: Dataset) -> Prepared:
         assert isinstance(data.outcome, Classes), "Learner.check admits only the outcomes it names"
         centred = centre(data)
-        # A missing value takes the gene's mean, as it will when the model is applied.
-        complete = model_values(centred.all_predictors, centred.genes, None)
+        # A missing value takes the gene's mean, as it will when the model is applied. The others stay exact:
+        # a rounding error above the floor of the logarithm would count as variation.
+        at_mean = np.isnan(data.genes) | (centred.sds == 0)
+        complete = np.where(at_mean, centred.all_predictors.gene_means, data.genes)
         prepared = Prepared(data.outcome, centred, *self.filtered(complete, data.present))
         return prepared.only(np.flatnonzero(varies(prepared.values)))

@@ -75,6 +75,7 @@ class HeldOut:
     """What one fold's model said of the patients that it had not seen."""
 
     scores: Floats
+    is_constant: bool  # the model reads no predictor
     risk: Floats | None  # at the horizon
     log_hazard: Floats | None
     measures: Measures
@@ -161,8 +162,10 @@ def _run_unit(work: _Work, unit: Unit) -> Final | HeldOut | float:
     if unit.permutation:
         return concordance(test.outcome, fit.model.scores(x), strata=strata).c
     predicted = study.yardstick.predict(fit.model, x)
+    weights = fit.model.coefficients()
     return HeldOut(
         scores=predicted.scores,
+        is_constant=weights is not None and not weights.any(),
         risk=None if predicted.survival is None else 1 - predicted.survival[:, study.yardstick.at_horizon],
         log_hazard=predicted.log_hazard,
         measures=study.yardstick.measure(test.outcome, predicted, strata),

@@ -61,6 +61,14 @@ class Performance:
         return scores
 
     @cached_property
+    def pooled_scores(self) -> Floats:
+        """For ranking across folds. Constant models tie: their means run against what was held out."""
+        constant = np.asarray(self._by_row("is_constant"), np.bool_)
+        return (
+            np.where(constant, self.scores[constant].mean(), self.scores) if constant.any() else self.scores
+        )
+
+    @cached_property
     def risk(self) -> Floats | None:
         return self._by_row("risk")
 
@@ -129,7 +137,7 @@ class Performance:
     @cached_property
     def pooled_c(self) -> Interval:
         """Over all held-out scores together, although they come from different models."""
-        found = [concordance(self.study.data.outcome, s, strata=self.strata) for s in self.scores]
+        found = [concordance(self.study.data.outcome, s, strata=self.strata) for s in self.pooled_scores]
         c, se = mean_defined([one.c for one in found]), mean_defined([one.se for one in found])
         return wald(c, se).clipped(0, 1)
 

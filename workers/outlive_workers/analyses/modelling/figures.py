@@ -133,7 +133,8 @@ def diagnostics(
     first = " Of the first repeat." if len(performances[0].scores) > 1 else ""
     if isinstance(outcome, Classes):
         rocs = {
-            o.title: Roc.of(score_ranks(o.scores[0]), outcome.target, ~outcome.target) for o in performances
+            o.title: Roc.of(score_ranks(o.pooled_scores[0]), outcome.target, ~outcome.target)
+            for o in performances
         }
         calls = {one.key: one.scores[0] > 0 for one in performances}
         roc = plots.roc_figure(

@@ -30,12 +30,7 @@ def select_classes(
     target = saved.target
     assert target.classes is not None
     if target.survival_past is None:
-        name = name or target.name
-        levels = {level_key(level) for level in cohort.variable(name).factor()[1]}
-        control = target.classes[0] if level_key(target.classes[0]) in levels else None
-        return select_from(
-            cohort, OutcomeParams(cohort="", outcome=name, target=target.classes[1], control=control)
-        )
+        return _column_classes(cohort, name or target.name, *target.classes)
     (cohort,) = endpoints.with_one_endpoint([cohort], name, saved)
     if (factor := endpoints.to_model_time(saved, cohort.endpoint().unit, same_unit)) is None:
         raise InputError(
@@ -49,6 +44,18 @@ def select_classes(
         known_outcome=Classes(selection.outcome.target, target.classes),
         notes=[*endpoints.endpoint_notes(saved, [cohort]), *selection.notes],
     )
+
+
+def _column_classes(cohort: Cohort, name: str, control: str, target: str) -> Selection:
+    """Without a class of the control's name, all but the target are controls."""
+    named = level_key(control) in map(level_key, cohort.variable(name).factor()[1])
+    params = OutcomeParams(cohort="", outcome=name, target=target, control=control if named else None)
+    selection = select_from(cohort, params)
+    assert isinstance(selection.outcome, Classes)
+    if level_key(found := selection.outcome.names[0]) == level_key(control):
+        return selection
+    text = f'The model\'s control is "{control}". In "{cohort.name}", "{found}" counted as that class.'
+    return replace(selection, notes=[*selection.notes, warning(text)])
 
 
 def add_known_classes(

@@ -113,7 +113,7 @@ def fold_genes_table(performances: Sequence[Performance], organism: Organism) ->
 
 def _ranks_within_folds(one: Performance) -> Floats:
     """Centred mid-ranks, so that a fold of equal scores counts for nothing."""
-    parts = list(one.scores) if one.folds.one_each else [fold.scores for fold in one.findings.held_out]
+    parts = list(one.pooled_scores) if one.folds.one_each else [fold.scores for fold in one.findings.held_out]
     ranks = [
         (np.searchsorted(s := np.sort(p), p) + np.searchsorted(s, p, "right")) / len(p) - 1 for p in parts
     ]
