@@ -151,9 +151,11 @@ def test_other_results_bring_the_genes_that_they_chose_from(analysis, params):
 
 
 def test_enrichment_refuses_with_the_cause():
-    items = made_up_files() | {"t": Result(headline=""), "c": made_up_cohort("A", 1)}
+    folds = Result(headline="", gene_lists={"Lasso: fold 1": GENES[:3]})
+    items = made_up_files() | {"t": Result(headline=""), "f": folds, "c": made_up_cohort("A", 1)}
     for params, message in [
         ({"task": "t"}, "no gene list"),
+        ({"task": "f"}, "only the lists of single folds"),
         ({"genes": ["X1"]}, "such as X1 are not in .* such as G0"),
         ({"genes": ["X1"], "universe": {"kind": "cohort", "cohort": "c"}}, "such as X1 are not in"),
         ({"genes": ["G1"], "smallest": 20}, "No gene set has 20 to 500"),
@@ -162,3 +164,34 @@ def test_enrichment_refuses_with_the_cause():
             run(ENRICHMENT, items=items, gene_sets="gmt", **params)
     with pytest.raises(ValidationError, match="but not both"):
         run(ENRICHMENT, items=items, genes=["G1"], gene_sets="gmt", **GO)
+
+
+def test_a_list_is_matched_whatever_the_other_lists_call_its_genes():
+    """OLD is a synonym of AAA. It was dropped from one cohort's list if another cohort had measured AAA."""
+    earlier = Result(
+        headline="",
+        gene_lists={"old": ["OLD"], "new": ["AAA"]},
+        gene_universes={"old": ["OLD", "BBB", "DDD"], "new": ["AAA", "BBB", "DDD"]},
+    )
+    result = run(ENRICHMENT, items=TINY | {"t": earlier}, task="t", smallest=1, **GO)
+    rows = [row for row in result.tables["enrichment"].rows() if row["id"] == "GO:4"]
+    assert [(row["genes"], row["p"]) for row in rows] == [
+        ([name], pytest.approx(1 / 3)) for name in ("OLD", "AAA")
+    ]
+
+
+def test_typed_genes_need_not_be_spelt_as_the_measured_ones():
+    universe = {"kind": "genes", "genes": ["AAA", "BBB", "DDD"]}
+    result = run(ENRICHMENT, items=TINY, genes=["OLD", "bbb"], universe=universe, smallest=1, **GO)
+    (row,) = (row for row in result.tables["enrichment"].rows() if row["id"] == "GO:3")
+    assert (row["genes"], row["p"]) == (["OLD", "bbb"], pytest.approx(1 / 3))
+
+
+def test_a_list_that_matches_nothing_does_not_stop_the_others():
+    earlier = Result(
+        headline="",
+        gene_lists={"probes": ["1_at"], "symbols": GENES[:6]},
+        gene_universes={"probes": ["1_at", "2_at"], "symbols": GENES},
+    )
+    result = run(ENRICHMENT, items=made_up_files() | {"t": earlier}, task="t", gene_sets="gmt")
+    assert [(row["genes"], row["best"]) for row in result.tables["lists"].rows()] == [(0, None), (6, "Set 0")]

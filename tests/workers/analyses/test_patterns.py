@@ -218,6 +218,7 @@ def test_a_super_pattern_is_the_union_and_exports_its_patterns(view):
     chosen = [view.rows[0], view.rows[-1]]
     result = view(PATTERN_EISEN, patterns=[row["pattern"] for row in chosen])
     assert result.tables["patterns"].rows() == chosen
+    assert result.gene_universes == {"": [f"g{j}" for j in range(60)]}
     counts = Counter(gene for row in chosen for gene in row["genes"])
     assert {row["gene"]: row["patterns"] for row in result.tables["genes"].rows()} == counts
     assert result.summary["support"] == len({name for row in chosen for name in row["samples"]})

@@ -1,6 +1,7 @@
 """Which GO terms or gene sets hold more of a list's genes than chance would give them."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -19,11 +20,12 @@ from outlive_workers.analyses.function.inputs import (
     Synonyms,
     file_field,
 )
-from outlive_workers.analyses.function.names import match_genes
+from outlive_workers.analyses.function.names import GeneMatch, look_up
 from outlive_workers.analyses.gene_screen import FDR_PAPER
 from outlive_workers.arrays import Ints
 from outlive_workers.errors import InputError
 from outlive_workers.ontology.enrichment import Enrichment, enrich, passed_up
+from outlive_workers.ontology.library import Annotations, GeneSets
 from outlive_workers.ontology.wang import Profile, direct_terms, incidence
 from outlive_workers.options import ADVANCED, CohortId, GeneName, LibraryId, Options, TaskId
 from outlive_workers.result import Note, Result, info, warning
@@ -144,6 +146,8 @@ def _lists(params: Params, context: Context) -> _Lists:
             )
         # The lists of single folds repeat a signature many times over.
         genes = {name: genes[name] for name in params.lists or genes if params.lists or ": fold " not in name}
+        if not genes and not params.genes:
+            raise InputError("That result has only the lists of single folds. Name those to test.")
         if len(genes) > MOST_LISTS:
             raise InputError(
                 f"The result has {len(genes):,} lists, and the limit is {MOST_LISTS}. Name some."
@@ -170,29 +174,37 @@ def _enrich(shared: tuple[csr_array, int, int], unit: tuple[Ints, Ints]) -> Enri
     return enrich(shared[0], *unit, *shared[1:])
 
 
+def _match(lists: _Lists, file: Annotations | GeneSets, synonyms: bool) -> dict[str, tuple[GeneMatch, Ints]]:
+    """Per list, its genes in the file, and those of its universe. One that the file lacks is -1."""
+
+    @cache
+    def positions(names: tuple[str, ...]) -> dict[str, int]:
+        return dict(zip(names, look_up(names, file, synonyms).positions.tolist(), strict=True))
+
+    matched = {}
+    for name, genes in lists.genes.items():
+        measured = lists.measured[name]
+        known = positions(tuple(measured or ()))
+        # A measured name means what it does in its universe, where a synonym may have lost to a symbol.
+        own = positions(tuple(gene for gene in genes if gene not in known)) | known
+        universe = np.arange(len(file.genes)) if measured is None else np.array([*known.values()], np.int64)
+        matched[name] = GeneMatch(genes, file, np.array([own[gene] for gene in genes])), universe
+    return matched
+
+
 def run(params: Params, context: Context) -> Result:
     shelf, lists = Shelf(context), _lists(params, context)
     catalogue, notes = _catalogue(params, shelf), lists.notes
-    # A list is matched together with its universe, so that a synonym means the same gene in both.
-    every = [*lists.genes.values(), *filter(None, lists.measured.values())]
-    names = list(dict.fromkeys(name for genes in every for name in genes))
-    match = match_genes(names, catalogue.file, params.synonyms)
-    found = {name: at for name, at in zip(names, match.positions.tolist(), strict=True) if at >= 0}
-
-    def positions(genes: list[str]) -> Ints:
-        return np.array([found[name] for name in genes if name in found], np.int64)
-
-    everything = np.arange(len(catalogue.file.genes))
-    units = [
-        (positions(lists.genes[name]), everything if measured is None else positions(measured))
-        for name, measured in lists.measured.items()
-    ]
+    matched = _match(lists, catalogue.file, params.synonyms)
+    units = [(own.positions, universe) for own, universe in matched.values()]
     shared = (catalogue.membership, params.smallest, params.largest)
     enriched = context.map(_enrich, shared, units, "Testing the sets")
     tested = [
-        Tested(name, len(set(genes)), {found[gene]: gene for gene in genes if gene in found}, one)
-        for (name, genes), one in zip(lists.genes.items(), enriched, strict=True)
+        Tested(name, len(set(own.names)), dict(zip(own.positions.tolist(), own.names, strict=True)), one)
+        for (name, (own, _)), one in zip(matched.items(), enriched, strict=True)
     ]
+    names = [gene for genes in lists.genes.values() for gene in genes]
+    match = GeneMatch(names, catalogue.file, np.concatenate([positions for positions, _ in units]))
     if not any(len(one.listed) for one in enriched):
         why = match.both_sides() if match.unknown() else "Check the aspect and the measured genes."
         raise InputError(f"No listed gene is both measured and in a {catalogue.noun}. {why}")

@@ -99,6 +99,7 @@ def draw_patterns(params: EisenParams, context: Context) -> Result:
         figures={"eisen": pattern_figure(view.arrays, whole, title, params.scale, params.colours)},
         tables={"patterns": view.table, "genes": genes_table(view.arrays, view.patterns, "Their genes")},
         gene_lists={title: view.arrays.gene_list(whole.genes)},
+        gene_universes={"": view.arrays.gene_list(np.arange(len(view.arrays.names)))},
     )
 
 

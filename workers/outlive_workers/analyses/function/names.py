@@ -43,9 +43,7 @@ class GeneMatch:
         return [info(text)] if renamed else []
 
 
-def match_genes(
-    names: Sequence[str], file: Annotations | GeneSets, synonyms: bool, whose: str = ""
-) -> GeneMatch:
+def look_up(names: Sequence[str], file: Annotations | GeneSets, synonyms: bool) -> GeneMatch:
     """By symbol; then by another case or a synonym, if that names one gene which no other name has."""
     aliases = {}
     if synonyms and (strangers := set(names).difference(file.genes)):
@@ -58,7 +56,14 @@ def match_genes(
             for name in strangers
         }
         aliases = {name: [{symbol}] for name, symbol in found.items() if symbol}
-    match = GeneMatch(names, file, find_genes(names, file.genes, aliases).positions)
+    return GeneMatch(names, file, find_genes(names, file.genes, aliases).positions)
+
+
+def match_genes(
+    names: Sequence[str], file: Annotations | GeneSets, synonyms: bool, whose: str = ""
+) -> GeneMatch:
+    """As `look_up`, where at least one must match."""
+    match = look_up(names, file, synonyms)
     if (match.positions < 0).all():
         raise InputError(f"No gene{whose} matches. {match.both_sides()}")
     return match
