@@ -79,6 +79,19 @@ def test_each_task_refers_to_what_the_blocks_before_it_promise():
     }
 
 
+@pytest.mark.parametrize(
+    ("predicted", "balanced"),
+    [
+        ({"outcome": "arm", "target": "b"}, {"balance": "arm"}),
+        ({"endpoint": "os", "survival_past": 5}, {"endpoint": "os"}),
+    ],
+)
+def test_a_split_balances_what_is_to_be_predicted(predicted, balanced):
+    blocks = [block("data", "data_source", cohort="genes", **predicted), block("split", "split")]
+    compiled = Compiled(blocks, links("data.data split.data"))
+    assert compiled.tasks == {"split": ("derive_cohort", {"cohort": "genes", "test_share": 0.3, **balanced})}
+
+
 def test_a_cross_validation_gets_the_stored_cohort_and_the_learners_untrained():
     machines = [{"learner": {"name": name}} for name in ("svm", "pd")]
     compiled = cross_validated({"cohort": "genes", "outcome": "arm"}, *machines, folds=5, seed=3)

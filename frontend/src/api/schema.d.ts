@@ -2332,6 +2332,16 @@ export interface components {
              */
             test_share?: number | null;
             /**
+             * Balance the events of
+             * @description By default the first endpoint.
+             */
+            endpoint?: string | null;
+            /**
+             * Also balance
+             * @description A variable's categories, or a number's quartiles.
+             */
+            balance?: string | null;
+            /**
              * Sampled by outcome
              * @description Patients were chosen by their outcome, as in a case-control study, so that absolute risks do not hold. By default, as in the old cohort.
              */
@@ -4273,8 +4283,13 @@ export interface components {
              */
             keep?: "both" | "training" | "test";
             /**
+             * Balance the events of
+             * @description By default the first endpoint.
+             */
+            endpoint?: string | null;
+            /**
              * Also balance
-             * @description A categorical variable.
+             * @description A variable's categories, or a number's quartiles.
              */
             balance?: string | null;
             /**

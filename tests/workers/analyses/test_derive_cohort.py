@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -18,6 +20,30 @@ def test_makes_a_training_and_a_test_cohort_that_share_no_patient():
         (75, 30),
         (25, 10),
     ]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_split_balances_classes_or_another_endpoint(seed):
+    rare = np.arange(100) % 10 == 0
+    first = make_cohort(np.arange(1, 101), np.zeros(100), columns={"rare": rare})
+    relapse = replace(first.endpoints[0], name="relapse", status=rare * 1.0)
+    cohort = replace(first, endpoints=(*first.endpoints, relapse))
+    for balanced in ({"balance": "rare"}, {"endpoint": "relapse"}):
+        parts = run(DERIVE_COHORT, cohort, test_share=0.3, seed=seed, **balanced).artifacts
+        assert [part.cohort.columns["rare"].values.sum() for part in parts] == [7, 3]
+
+
+def test_a_split_that_balances_a_number_is_still_random():
+    """With each value a stratum, every fourth patient along the number was taken, whatever the seed."""
+    cohort = make_cohort(columns={"age": np.arange(80)})
+    ages = [
+        run(DERIVE_COHORT, cohort, test_share=0.25, balance="age", seed=seed)
+        .artifacts[1]
+        .cohort.columns["age"]
+        for seed in (1, 2)
+    ]
+    assert [np.bincount(age.values.astype(int) // 20).tolist() for age in ages] == [[5] * 4] * 2
+    assert set(ages[0].values) != set(ages[1].values)
 
 
 def test_the_new_cohort_remembers_its_steps_and_its_sampling():

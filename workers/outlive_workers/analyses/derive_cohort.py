@@ -10,12 +10,12 @@ from outlive_workers.analyses.base import Analysis
 from outlive_workers.analyses.context import Context
 from outlive_workers.cohort.cohort import Cohort
 from outlive_workers.cohort.steps.apply import Steps, apply_steps
-from outlive_workers.cohort.steps.patients import Partition
+from outlive_workers.cohort.steps.patients import BalancedEndpoint, BalancedVariable, Partition
 from outlive_workers.cohort.stored import StoredCohort
 from outlive_workers.errors import InputError
 from outlive_workers.options import ADVANCED, CohortId, Options, Seed
 from outlive_workers.result import Highlight, Result, Table, column, info, warning
-from outlive_workers.wording import counted, listed
+from outlive_workers.wording import counted, listed, unused_name
 
 
 class DeriveCohortParams(Options):
@@ -34,6 +34,8 @@ class DeriveCohortParams(Options):
         description="Such as 0.3. Makes a training and a test cohort, with like shares of events.",
         json_schema_extra={"x-placeholder": "None: make one cohort"},
     )
+    endpoint: BalancedEndpoint = None
+    balance: BalancedVariable = None
     sampled_by_outcome: bool | None = Field(
         None,
         title="Sampled by outcome",
@@ -44,14 +46,12 @@ class DeriveCohortParams(Options):
     seed: Seed = 1
 
 
-def _split(cohort: Cohort, share: float, seed: int) -> list[Cohort]:
-    into = "part"
-    while into in cohort.columns:
-        into += "_"
+def _split(cohort: Cohort, params: DeriveCohortParams) -> list[Cohort]:
+    settings = params.model_dump(include={"test_share", "endpoint", "balance", "seed"})
+    into = unused_name("part", cohort.columns)
     return [
         replace(
-            apply_steps(cohort, [Partition(test_share=share, keep=part, into=into, seed=seed)]),
-            name=f"{cohort.name} ({part})",
+            apply_steps(cohort, [Partition(keep=part, into=into, **settings)]), name=f"{cohort.name} ({part})"
         )
         for part in ("training", "test")
     ]
@@ -68,13 +68,13 @@ def run(params: DeriveCohortParams, context: Context) -> Result:
             f"The cohort was marked as {'' if params.sampled_by_outcome else 'not '}sampled by outcome."
         )
         whole = replace(whole, sampled_by_outcome=bool(params.sampled_by_outcome), notes=(*whole.notes, note))
-    made = [whole] if params.test_share is None else _split(whole, params.test_share, params.seed)
+    made = [whole] if params.test_share is None else _split(whole, params)
 
     notes = list(dict.fromkeys(note for cohort in made for note in cohort.notes[len(old.notes) :]))
     methods = " ".join(note.text for note in notes if note.level == "info")
     shown = [old, *made]
     patients = [len(set(cohort.ids)) for cohort in shown]
-    events = [int(np.sum(c.endpoints[0].status == 1)) if c.endpoints else None for c in shown]
+    events = [int(np.sum(c.endpoint(params.endpoint).status == 1)) if c.endpoints else None for c in shown]
     genes = [len(cohort.expression.genes) if cohort.expression else None for cohort in shown]
     notes += [
         warning(f'"{cohort.name}" has no events, so it cannot serve a survival analysis.')

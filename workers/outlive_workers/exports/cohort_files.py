@@ -1,7 +1,7 @@
 """A cohort as clean CSV: one header row, commas, decimal points, and an empty cell for a missing value."""
 
 import io
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, BinaryIO, Literal
 
@@ -11,14 +11,9 @@ import polars as pl
 from outlive_workers.arrays import Floats
 from outlive_workers.cohort.cohort import Cohort
 from outlive_workers.exports.cells import byte_order_mark, inert
+from outlive_workers.wording import unused_name
 
 _CELLS_AT_ONCE = 2_000_000
-
-
-def _unused(name: str, taken: Collection[str]) -> str:
-    while name in taken:
-        name += "_"
-    return name
 
 
 def _numbers(values: Floats) -> pl.Series:
@@ -38,12 +33,12 @@ def _write(frame: pl.DataFrame, stream: BinaryIO, header: bool) -> None:
 
 def clinical_csv(cohort: Cohort) -> bytes:
     """The ids, every column, and each endpoint as Outlive reads it."""
-    series = {inert(cohort.id_column or _unused("id", cohort.columns)): _texts(cohort.ids)}
+    series = {inert(cohort.id_column or unused_name("id", cohort.columns)): _texts(cohort.ids)}
     for name, column in cohort.columns.items():
         if name == cohort.id_column:
             continue
         values = _numbers(column.values)
-        series[_unused(inert(name), series)] = (
+        series[unused_name(inert(name), series)] = (
             values if column.levels is None else _texts(column.levels)[values]
         )
     for endpoint in cohort.endpoints:
@@ -51,7 +46,7 @@ def clinical_csv(cohort: Cohort) -> bytes:
         parts = {f"start{unit}": endpoint.start, f"time{unit}": endpoint.time, "status": endpoint.status}
         for part, numbers in parts.items():
             if numbers is not None:
-                series[_unused(inert(f"{endpoint.name}_{part}"), series)] = _numbers(numbers)
+                series[unused_name(inert(f"{endpoint.name}_{part}"), series)] = _numbers(numbers)
     content = pl.DataFrame(series).write_csv()
     return byte_order_mark(content.isascii()) + content.encode()
 
@@ -76,5 +71,5 @@ class MatrixFile:
         for start in range(0, len(matrix.genes), size):
             block = matrix.values[rows, start : start + size]
             frame = pl.DataFrame(block, schema=list(ids), orient="col", nan_to_null=True)
-            genes = _texts(matrix.genes[start : start + size]).alias(_unused("gene", ids))
+            genes = _texts(matrix.genes[start : start + size]).alias(unused_name("gene", ids))
             _write(frame.insert_column(0, genes), stream, header=start == 0)

@@ -9,6 +9,9 @@ from outlive_api.workflows.site import BlockError, Kind, Site
 from outlive_workers.cohort.stored import CohortCard
 from outlive_workers.wording import counted
 
+# A split balances what the data source predicts: the parameter of `derive_cohort` for each of its settings.
+_BALANCED = {"endpoint": "endpoint", "outcome": "balance"}
+
 
 def _data_source(site: Site) -> dict[str, Any]:
     chosen, stored = site.settings, site.stored("cohort")
@@ -35,6 +38,7 @@ def _split(site: Site) -> dict[str, Any]:
     [data] = site.inputs["data"]
     names = {part: f"{data.name} ({part})" for part in ("training", "test")}
     params = {"cohort": data.cohort, **site.given(), "test_share": site.settings.test_share}
+    params |= {own: data.outcome[name] for name, own in _BALANCED.items() if name in data.outcome}
     made = site.start("derive_cohort", params, *(("cohort", name) for name in names.values()))
     return {part: replace(data, cohort=id, name=names[part]) for part, id in zip(names, made, strict=True)}
 

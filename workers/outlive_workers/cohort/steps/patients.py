@@ -1,6 +1,6 @@
 """Steps that choose patients."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import ConfigDict, Field, model_validator
@@ -10,9 +10,29 @@ from outlive_workers.cohort.cohort import Cohort
 from outlive_workers.cohort.column import Column
 from outlive_workers.cohort.steps.base import BaseStep, with_column
 from outlive_workers.errors import InputError
-from outlive_workers.options import ADVANCED, Level, Seed, VariableName
+from outlive_workers.options import ADVANCED, EndpointName, Level, Seed, VariableName
 from outlive_workers.result import Note, info
 from outlive_workers.wording import counted, listed
+
+# A number with more distinct values is balanced by its quartiles.
+MOST_STRATA = 10
+
+BalancedEndpoint = Annotated[
+    EndpointName | None,
+    Field(
+        title="Balance the events of",
+        description="By default the first endpoint.",
+        json_schema_extra=ADVANCED,
+    ),
+]
+BalancedVariable = Annotated[
+    VariableName | None,
+    Field(
+        title="Also balance",
+        description="A variable's categories, or a number's quartiles.",
+        json_schema_extra=ADVANCED,
+    ),
+]
 
 
 class Subset(BaseStep):
@@ -60,6 +80,15 @@ class Subset(BaseStep):
         return [info(text + (f"; {unknown:,} of the others had no value." if unknown else "."))]
 
 
+def _stratum(column: Column) -> Ints:
+    """Per row; -1 without a value. Were each number a stratum of its own, nothing would be left to chance."""
+    codes, levels = column.factor()
+    if column.levels is not None or len(levels) <= MOST_STRATA:
+        return codes
+    quartiles = np.nanquantile(column.values, [0.25, 0.5, 0.75])
+    return np.where(column.missing, -1, np.searchsorted(quartiles, column.values))
+
+
 class Partition(BaseStep):
     """Assign patients at random to a training and a test part with the same share of events."""
 
@@ -75,21 +104,21 @@ class Partition(BaseStep):
             "x-labels": {"both": "Both parts", "training": "The training part", "test": "The test part"}
         },
     )
-    balance: VariableName | None = Field(
-        None, title="Also balance", description="A categorical variable.", json_schema_extra=ADVANCED
-    )
+    endpoint: BalancedEndpoint = None
+    balance: BalancedVariable = None
     into: str = Field(
         "part", min_length=1, max_length=200, title="Name of the new column", json_schema_extra=ADVANCED
     )
     seed: Seed = 1
 
     def _strata(self, cohort: Cohort) -> list[Ints]:
-        """Per patient, the highest status of the first endpoint and the category to balance."""
-        columns = [Column("status", endpoint.status) for endpoint in cohort.endpoints[:1]]
+        """Per patient, the highest status of the endpoint and the category to balance."""
+        endpoints = [cohort.endpoint(self.endpoint)] if self.endpoint else cohort.endpoints[:1]
+        columns = [Column("status", endpoint.status) for endpoint in endpoints]
         columns += [cohort.variable(self.balance)] if self.balance else []
         strata = np.full((len(columns), cohort.patients.max() + 1), -1)
         for stratum, column in zip(strata, columns, strict=True):
-            np.maximum.at(stratum, cohort.patients, column.factor()[0])
+            np.maximum.at(stratum, cohort.patients, _stratum(column))
         return list(strata[::-1])
 
     def _in_test(self, cohort: Cohort) -> Bools:
@@ -110,7 +139,8 @@ class Partition(BaseStep):
         return marked if self.keep == "both" else marked.take(test == (self.keep == "test"))
 
     def report(self, before: Cohort, after: Cohort) -> list[Note]:
-        balanced = [*["event status"] * bool(before.endpoints), *filter(None, [self.balance])]
+        status = f'the status of "{self.endpoint}"' if self.endpoint else "event status"
+        balanced = [*[status] * bool(before.endpoints), *filter(None, [self.balance])]
         how = f", stratified by {listed(balanced)}" if balanced else ""
         kept = (
             "" if self.keep == "both" else f"; the {self.keep} part ({counted(len(after), 'row')}) was kept"
