@@ -1,12 +1,13 @@
 """The rules of the queue, on real databases and without workers."""
 
 from datetime import timedelta
+from unittest.mock import patch
 
 import pytest
-from sqlalchemy import update
+from sqlalchemy import select, update
 
 from outlive_api.accounts.callers import Caller
-from outlive_api.database.tables import Task, Token, User, new_id, now
+from outlive_api.database.tables import Item, Task, Token, User, new_id, now
 from outlive_api.projects.access import grant
 from outlive_api.tasks import queue
 from outlive_api.tasks.submit import Submission, submit
@@ -19,7 +20,7 @@ def submitter(service):
         session.add(user := User(email=new_id(), password_hash="", is_admin=False))
         project = service.vault.new_project(session, new_id(), "A")
     access = grant(Caller(service, user, Token(), ""), project, "owner")
-    return lambda: submit(access, Submission("signature", Options())).id
+    return lambda **more: submit(access, Submission("signature", Options(), **more)).id
 
 
 def claim(service):
@@ -36,6 +37,15 @@ def lose_dispatcher(service):
     with service.database.write() as session:
         session.execute(update(Task).values(lease_until=now() - timedelta(seconds=1)))
         queue.recover_lost(service, session, [])
+
+
+def test_promised_items_keep_their_order_within_one_tick_of_the_clock(service):
+    """Two made in the same microsecond had no order, so a split's training and test parts could swap."""
+    with patch("outlive_api.database.tables.datetime", **{"now.return_value": now()}):
+        task = submitter(service)(promises=[("cohort", "training"), ("model", "test")])
+    with service.database.read() as session:
+        times = dict(session.execute(select(Item.kind, Item.created_at).where(Item.task_id == task)).all())
+    assert times["cohort"] < times["model"]
 
 
 def test_users_take_turns_even_with_room_for_one_task(service):

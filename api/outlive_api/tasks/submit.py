@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Annotated
 
 from fastapi import Header
@@ -9,7 +10,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from outlive_api.database.signals import QUEUE
-from outlive_api.database.tables import Item, Task, User, new_id
+from outlive_api.database.tables import Item, Task, User, new_id, now
 from outlive_api.projects.access import Access
 from outlive_api.secret_values import digest
 from outlive_api.tasks.queue import UNFINISHED, trim_temporary
@@ -75,10 +76,12 @@ def enqueue(session: Session, access: Access, submission: Submission) -> Task:
     session.add(task)
     session.flush()
     session.add_all(inputs)
-    for kind, name in submission.promises:
-        item_id = new_id()
-        name_sealed = key.seal(item_id, "name", name)
-        session.add(Item(id=item_id, project_id=access.id, kind=kind, name=name_sealed, task_id=task_id))
+    start = now()
+    for k, (kind, name) in enumerate(submission.promises):
+        # Their times keep their order, which alone tells a training cohort from its test cohort.
+        item = Item(id=new_id(), project_id=access.id, kind=kind, task_id=task_id)
+        item.name, item.created_at = key.seal(item.id, "name", name), start + timedelta(microseconds=k)
+        session.add(item)
     access.service.signals.send(session, QUEUE)
     return task
 
