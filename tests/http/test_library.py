@@ -21,7 +21,7 @@ def similarity(client, ontology, annotations):
 
 
 def test_uploads_are_listed_and_used_by_their_own_project_only(client):
-    ontology, annotations = client.upload(TINY_OBO, "go.obo"), client.upload(gzip.compress(GAF), "a.gaf.gz")
+    ontology, annotations = client.upload(TINY_OBO, "go.txt"), client.upload(gzip.compress(GAF), "download")
     client.upload(b"\x1f\x8b broken", "broken.gmt.gz")
     client.upload(b"a\tb\tc\n1\t2\t3\n", "matrix.tsv")
     listed = ok(client.get(f"/projects/{client.project}/library"))

@@ -12,6 +12,7 @@ from outlive_api.vault.blobs import CHUNK
 from outlive_api.web.downloads import BINARY, BYTES_BODY
 from outlive_api.web.problems import Problem
 from outlive_api.web.schemas import Name, Naming, Page, Paging
+from outlive_workers.readers.library import HEADER_BYTES, glance
 
 router = APIRouter(tags=["files"])
 
@@ -31,16 +32,18 @@ async def upload_file(name: Annotated[Name, Query()], access: EditedProject, req
     too_large = Problem(413, f"A file may have at most {most.human_readable(separator=' ')}.")
     if int(request.headers.get("content-length", 0)) > most:
         raise too_large
-    writer, pending = items.new_writer(access), bytearray()
+    writer, pending, start = items.new_writer(access), bytearray(), bytearray()
     try:
         async for piece in request.stream():
             pending += piece
+            start += piece[: HEADER_BYTES - len(start)]
             if writer.size + len(pending) > most:
                 raise too_large
             if len(pending) >= CHUNK or not piece:  # an empty piece ends the stream
                 await run_in_threadpool(writer.write, pending)
                 pending.clear()
-        item = await run_in_threadpool(items.add_item, access, "file", name, {}, writer)
+        card = {"library": await run_in_threadpool(glance, name, bytes(start))}
+        item = await run_in_threadpool(items.add_item, access, "file", name, card, writer)
     except Exception:
         await run_in_threadpool(writer.discard)
         raise

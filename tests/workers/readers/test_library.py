@@ -51,15 +51,29 @@ def test_gene_sets_are_split_on_tabs_only():
     ids=["go", "diseases", "gaf", "gmt"],
 )
 def test_packing_line_ends_and_storing_change_nothing(content, kind, release):
-    plain = read(content)
+    plain, name = read(content), "x.gmt" if kind == "gene_sets" else "x"
     windows = b"\xef\xbb\xbf" + content.replace(b"\r", b"").replace(b"\n", b"\r\n")
     for form in (gzip.compress(content), zipped(content), windows):
         file = read(form)
         assert file.model_dump_json(exclude={"edition"}) == plain.model_dump_json(exclude={"edition"})
         assert (file.edition.kind, file.edition.release) == (kind, release)
         assert file.edition.sha256 == hashlib.sha256(form).hexdigest()
-    assert glance("x", gzip.compress(content)) == glance("x", windows) == (kind, release)
+    assert glance(name, gzip.compress(content)) == glance(name, windows) == (kind, release)
     assert read(stored_form(plain)).model_dump_json() == plain.model_dump_json()
+
+
+@pytest.mark.parametrize(
+    ("content", "is_gene_sets"),
+    [
+        (b"Apoptosis\t\tBAX\tBCL2\t\nCycle\t\tCDK1\tCDK2\tCDK4\t\nRepair\t\tATM\t\n", True),
+        (b"gene\tP1\tP2\nBAX\t1\t2\nATM\t3\t4\n", False),
+        (b"id\tsex\tstage\tsite\tnote\nP1\tF\tII\tlung\nP2\tM\tIV\n", False),
+        (b"id\t\tP1\tP2\tP3\nBAX\t\t1\t2\nATM\t\t3\n", False),
+    ],
+    ids=["gene sets", "matrix", "ragged table", "ragged matrix"],
+)
+def test_gene_sets_under_another_name_are_told_from_tables(content, is_gene_sets):
+    assert glance("file.txt", content) == (("gene_sets", None) if is_gene_sets else None)
 
 
 @pytest.mark.parametrize(

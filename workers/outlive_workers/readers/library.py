@@ -9,6 +9,7 @@ from itertools import islice
 from outlive_workers.errors import InputError
 from outlive_workers.ontology.library import Annotations, Edition, GeneSets, Kind, LibraryFile, Ontology
 from outlive_workers.readers import unpack
+from outlive_workers.readers.cells import is_number
 from outlive_workers.readers.formats.gene_annotations import GAF_COLUMNS, read_gaf, read_gmt
 from outlive_workers.readers.formats.obo import read_obo
 from outlive_workers.readers.table import NotATable
@@ -52,15 +53,31 @@ def _recognise(lines: Iterable[str]) -> tuple[Kind, str | None] | None:
     return None
 
 
+def _looks_like_gene_sets(lines: list[str]) -> bool:
+    """Unlike a table's, the lines differ in length, hold no number, and are described at most by a link."""
+    rows = [line.rstrip().split("\t") for line in lines[:HEADER_LINES] if line.strip()]
+    return len(set(map(len, rows))) > 1 and all(
+        len(row) > 2
+        and row[1].partition(":")[0] in ("", "http", "https")
+        and not any(map(is_number, row[2:]))
+        for row in rows
+    )
+
+
 def glance(name: str, start: bytes) -> tuple[Kind, str | None] | None:
     """What a file that begins with these bytes seems to be, without reading it all."""
+    named_gmt = re.search(r"(?i)(?<![a-z])gmt(?![a-z])", name) is not None
     if start.startswith(_ZIP):
-        return ("gene_sets", None) if "gmt" in name.lower() else None
+        return ("gene_sets", None) if named_gmt else None
     try:
         start = zlib.decompressobj(31).decompress(start, HEADER_BYTES) if start.startswith(_GZIP) else start
     except zlib.error:
         return None
-    return _recognise(start[:HEADER_BYTES].decode("utf-8-sig", "replace").splitlines())
+    lines = start[:HEADER_BYTES].decode("utf-8-sig", "replace").splitlines()
+    found = _recognise(lines)
+    # Any table with tabs would read as gene sets.
+    whole = lines[:-1] if len(start) >= HEADER_BYTES else lines
+    return None if found == ("gene_sets", None) and not (named_gmt or _looks_like_gene_sets(whole)) else found
 
 
 def read_library_file(source: Source) -> LibraryFile:
