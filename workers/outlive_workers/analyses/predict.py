@@ -119,9 +119,8 @@ def _survival_columns(
         return [], [info("This model gives a score, but no survival probabilities.")] * bool(given)
     times = np.unique(given or [saved.target.horizon or 0.0])
     unit = saved.target.unit
-    labels = [
-        f"Survival at {number(time)} {unit}" if unit else f"Survival at time {number(time)}" for time in times
-    ]
+    what = f"Free of {saved.target.name}" if saved.target.competing_events else "Survival"
+    labels = [f"{what} at {number(t)} {unit}" if unit else f"{what} at time {number(t)}" for t in times]
     columns = [
         column(f"survival_{k + 1}", label, values, "percent", missing="unsupported")
         for k, (label, values) in enumerate(zip(labels, scored.survival(times).T, strict=True))

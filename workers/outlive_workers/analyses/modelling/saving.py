@@ -173,10 +173,11 @@ def validate_and_save(
     validation: Validation | None,
     *,
     model: Model | None = None,
+    title: str | None = None,
     span: tuple[float, float] = (0.0, 0.97),
 ) -> Validated:
     """For an analysis with one learner. `model` is its fit to all the rows, if the caller has made it."""
-    contender = Contender(learner.name, learner.title, learner, final=model is None)
+    contender = Contender(learner.name, title or learner.title, learner, final=model is None)
     study = plan_study(selection, data, [contender], validation, seed)
     findings = Findings(contender, None, [])
     if study.folds or model is None:

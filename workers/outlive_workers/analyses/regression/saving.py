@@ -56,13 +56,14 @@ def keep_model(
         patients = np.unique(study.clusters, return_inverse=True)[1]
     terms = tuple(tuple(variable.name for variable in term.variables) for term in study.coding.terms)
     data = Dataset(study.outcome, np.empty((len(selection), 0)), (), clinical, terms, patients)
+    title = "Fine-Gray regression" if study.subdistribution else learner.title
     try:
         kept = validate_and_save(
-            selection, data, learner, context, seed, validation, model=model, span=(0.5, 0.98)
+            selection, data, learner, context, seed, validation, model=model, title=title, span=(0.5, 0.98)
         )
     except InputError as error:
         result.notes.append(info(f"The model was saved without cross-validation. {error}"))
-        kept = validate_and_save(selection, data, learner, context, seed, None, model=model)
+        kept = validate_and_save(selection, data, learner, context, seed, None, model=model, title=title)
     result.artifacts.append(kept.model)
     if kept.table:
         caption = " ".join([kept.table.caption, *remarks, *(note.text for note in kept.notes[:4])])
