@@ -42,7 +42,12 @@ class _Subjects(CohortParams):
         [], max_length=100_000, title="Genes", description="Leave it empty to cluster all the genes."
     )
     most_genes: int = Field(
-        2_000, ge=1, le=MOST_CLUSTERED, title="Most genes", description="Of more, those that vary most."
+        2_000,
+        ge=1,
+        le=MOST_CLUSTERED,
+        title="Most genes",
+        description="Of more, those that vary most.",
+        json_schema_extra=ADVANCED,
     )
     phenotype: SearchedPhenotype | None = Field(
         None, title="Mark two groups", description="They are shown beside the samples, and never steer them."
@@ -51,7 +56,7 @@ class _Subjects(CohortParams):
     distance: Distance = Field(
         "correlation", title="Distance", json_schema_extra={"x-labels": {**_DISTANCES}}
     )
-    linkage: Linkage = Field("average", title="Linkage")
+    linkage: Linkage = Field("average", title="Linkage", json_schema_extra=ADVANCED)
     clusters: int = Field(
         2,
         ge=2,

@@ -96,6 +96,20 @@ def run(params: NeuralNetworkParams, context: Context) -> Result:
     checks, plots = figures.diagnostics(performances, selection)
     size = int(final.fit.tuned.get("Hidden units", params.hidden or 0))
     drawn = {name: f.model_copy(update={"section": "Network"}) for name, f in final.fit.figures.items()}
+    all_tables = {
+        "performance": tables.performance_table(performances, selection),
+        "measures": tables.estimates_table(performances, selection),
+        "differences": tables.differences_table([(ours, other) for other in performances[1:]], selection),
+        **checks,
+        "patient": Table(
+            title="The patient's predicted survival",
+            section="Network",
+            columns=[
+                column("time", selection.time_label, times),
+                *(column(one.name, one.title, by_title[one.title], "percent") for one in learners),
+            ],
+        ),
+    }
     return Result(
         headline=_headline(*performances),
         highlights=[
@@ -113,20 +127,7 @@ def run(params: NeuralNetworkParams, context: Context) -> Result:
             "horizon": study.yardstick.horizon,
             "patient": selection.ids[row],
         },
-        tables={
-            "performance": tables.performance_table(performances, selection),
-            "measures": tables.estimates_table(performances, selection),
-            "differences": tables.differences_table([(ours, other) for other in performances[1:]], selection),
-            **checks,
-            "patient": Table(
-                title="The patient's predicted survival",
-                section="Network",
-                columns=[
-                    column("time", selection.time_label, times),
-                    *(column(one.name, one.title, by_title[one.title], "percent") for one in learners),
-                ],
-            ),
-        },
+        tables=tables.with_titles(all_tables, study),
         figures={"patient": _patient_figure(selection, row, times, by_title), **drawn, **plots},
         notes=[
             *selection.notes,
