@@ -137,7 +137,7 @@ def test_stepwise(case):
 @pytest.mark.parametrize("case", cases("fine_gray"), ids=str)
 def test_fine_gray(case):
     result = run(FINE_GRAY, case.cohort(), **settings(case))
-    assert result.artifacts[0].model.name.startswith("Fine-Gray regression on ")
+    assert result.artifacts[0].name.startswith("Fine-Gray regression on ")
     incidence = np.reshape(columns(result.tables["predicted"])["incidence"], (-1, len(case.params["at"])))
     assert_matches(
         {**counts(result), "coefficients": coefficients(result), "predicted_cif": incidence}, case.expected
