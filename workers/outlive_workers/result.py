@@ -1,6 +1,6 @@
 """What every analysis returns. One viewer shows it, and one exporter writes it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, SkipValidation, model_validator
 
 from outlive_workers.arrays import Plain
 from outlive_workers.figures.marks import Figure
+from outlive_workers.stats.intervals import Interval
 from outlive_workers.storage import check_version
 
 FORMAT_VERSION = 1
@@ -65,6 +66,17 @@ def column(
     return TableColumn(
         name=name, label=label, format=format, missing=missing, link=link, labels=labels or {}, values=cells
     )
+
+
+def interval_columns(
+    name: str, label: str, intervals: Sequence[Interval], missing: str = "", prefix: str = ""
+) -> list[TableColumn]:
+    """`prefix` tells apart the limits of several estimates in one table."""
+    return [
+        column(name, label, [one.value for one in intervals], missing=missing),
+        column(f"{prefix}lower", "Lower 95%", [one.lower for one in intervals]),
+        column(f"{prefix}upper", "Upper 95%", [one.upper for one in intervals]),
+    ]
 
 
 class Table(Plain):

@@ -1,7 +1,8 @@
-"""Numbers and lists as they stand in sentences, notes and figures."""
+"""Numbers, names and lists as they stand in sentences, notes and figures."""
 
 import math
 import re
+from collections import Counter
 from collections.abc import Container, Sequence
 
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -31,6 +32,22 @@ def listed(items: Sequence[object], limit: int = 5) -> str:
     if len(items) > limit:
         words.append(f"{len(items) - limit:,} more")
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters as they are."""
+    return text[:1].upper() + text[1:]
+
+
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """The second row named GAPDH is "GAPDH (2)"."""
+    taken, seen, labels = set(names), Counter[str](), []
+    for name in names:
+        seen[name] += 1
+        while seen[name] > 1 and f"{name} ({seen[name]})" in taken:
+            seen[name] += 1
+        labels.append(f"{name} ({seen[name]})" if seen[name] > 1 else name)
+    return labels
 
 
 def unused_name(name: str, taken: Container[str]) -> str:

@@ -16,7 +16,7 @@ from outlive_api.workflows.graph import Block, Graph, Link
 from outlive_api.workflows.ports import Port
 from outlive_api.workflows.site import BlockError, Finding, Kind, Project, Site
 from outlive_workers.errors import InputError
-from outlive_workers.wording import counted
+from outlive_workers.wording import capitalised, counted
 
 
 @dataclass
@@ -154,7 +154,7 @@ def _add_invalid(verdict: Verdict, error: ValidationError, block: Block, kind: K
     errors = [{**one, "loc": ("body", *one["loc"])} for one in error.errors()]
     for fault in invalid(errors, block.settings).document.errors:
         setting = kind.settings.model_fields.get(str(fault.path[0])) if fault.path else None
-        message = f"{fault.message[:1].upper()}{fault.message[1:].rstrip('.')}."
+        message = f"{capitalised(fault.message).rstrip('.')}."
         if setting and setting.title and len(fault.path) == 1 and fault.path[0] not in block.settings:
             message = f"Choose a {setting.title.lower()}."
         verdict.add(message, *fault.path)

@@ -5,12 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from pydantic import TypeAdapter
 
 from outlive_workers.analyses.context import Context
 from outlive_workers.cohort.column import Column
 from outlive_workers.errors import InputError
-from outlive_workers.learners.registry import LEARNERS, AnyModel
+from outlive_workers.learners.registry import LEARNERS, MODELS
 from outlive_workers.stats.concordance import concordance
 from outlive_workers.stats.kaplan_meier import kaplan_meier
 from outlive_workers.stats.outcomes import Classes, Numbers, Survival
@@ -21,7 +20,6 @@ from tests.support.signatures import make_dataset
 
 N, BLOCK = 90, 12
 TIMES = np.array([0.0, 0.3, 1.0, 3.0, 1e6])
-MODELS = TypeAdapter(AnyModel)
 
 every_learner = pytest.mark.parametrize(
     ("learner", "kind"),
@@ -84,7 +82,7 @@ def test_the_same_seed_gives_the_same_model_and_it_survives_json(learner, kind):
     fit = learner.fit(data, 7, explain=True)
     text = fit.model.model_dump_json()
     assert learner.fit(data, 7).model.model_dump_json() == text
-    copy = MODELS.validate_python(json.loads(text))
+    copy = MODELS[json.loads(text)["kind"]].model_validate(json.loads(text))
     for ours, theirs in zip(predictions(fit.model, new), predictions(copy, new), strict=True):
         np.testing.assert_array_equal(ours, theirs)
     assert_usable(fit, new)

@@ -96,7 +96,7 @@ def run(params: Params, context: Context) -> Result:
         highlights=[
             verdict.interval_highlight("Gain in C", gain, "+.3f"),
             *[verdict.interval_highlight("Change in integrated Brier score", brier, "+.3f")] * bool(risks),
-            verdict.patients_highlight(selection),
+            selection.count_highlight(),
         ],
         summary={
             **selection.summary(),

@@ -10,7 +10,6 @@ from outlive_workers.analyses.context import Context
 from outlive_workers.analyses.curves.comparison import (
     SIGNIFICANT,
     chi_square_columns,
-    interval_columns,
     ratio_highlight,
 )
 from outlive_workers.analyses.inputs import CohortParams, select_from
@@ -20,7 +19,18 @@ from outlive_workers.cohort.column import level_key
 from outlive_workers.errors import InputError
 from outlive_workers.figures.marks import Axis, Bars, Figure, Mark, Panel
 from outlive_workers.options import Seed, VariableName
-from outlive_workers.result import Format, Highlight, Note, Result, Table, TableColumn, column, info, warning
+from outlive_workers.result import (
+    Format,
+    Highlight,
+    Note,
+    Result,
+    Table,
+    TableColumn,
+    column,
+    info,
+    interval_columns,
+    warning,
+)
 from outlive_workers.stats.chi_square import ChiSquare
 from outlive_workers.stats.contingency import (
     SMALL_EXPECTED,

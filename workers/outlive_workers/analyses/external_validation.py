@@ -26,7 +26,7 @@ from outlive_workers.validation.external import Case
 from outlive_workers.validation.metrics import Yardstick
 from outlive_workers.validation.risk_groups import quantile_cuts
 from outlive_workers.validation.scored import unsupported, unsupported_text
-from outlive_workers.wording import counted, listed
+from outlive_workers.wording import counted, distinct_names, listed
 
 
 class _Subjects(Options):
@@ -102,11 +102,8 @@ def run(params: Params, context: Context) -> Result:
 
 
 def _named_apart(cohorts: list[Cohort]) -> list[Cohort]:
-    names = [cohort.name for cohort in cohorts]
-    return [
-        replace(c, name=f"{c.name} ({k + 1})") if names.count(c.name) > 1 else c
-        for k, c in enumerate(cohorts)
-    ]
+    names = distinct_names([cohort.name for cohort in cohorts])
+    return [replace(cohort, name=name) for cohort, name in zip(cohorts, names, strict=True)]
 
 
 def _select(saved: SavedModel, cohort: Cohort, applied: Applied, params: Params) -> Selection:

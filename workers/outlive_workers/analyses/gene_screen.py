@@ -12,7 +12,7 @@ from outlive_workers.arrays import Bools, Floats, Ints
 from outlive_workers.cohort.cohort import Cohort
 from outlive_workers.errors import InputError
 from outlive_workers.figures.volcano import volcano_plot
-from outlive_workers.gene_links import gene_column
+from outlive_workers.gene_links import annotation_columns, gene_column
 from outlive_workers.learners.data import Dataset
 from outlive_workers.options import ADVANCED
 from outlive_workers.result import Highlight, Note, Result, Table, column, info, warning
@@ -107,10 +107,7 @@ def _table(cohort: Cohort, outcome: Outcome, screen: Screen, fdr: Floats, rows: 
     if np.isnan(screen.p).any():
         flags = np.select([screen.diverged, np.isnan(screen.p)], [words.flag, "Too little variation"], "")
         columns.append(column("flag", "Warning", [flag or None for flag in flags[order].tolist()], "text"))
-    for k, (label, texts) in enumerate(matrix.annotations.items()):
-        columns.append(
-            column(f"annotation_{k + 1}", label[:1].upper() + label[1:], [texts[j] for j in order], "text")
-        )
+    columns += annotation_columns(matrix, order)
     caption = "Each gene alone, the most significant first. FDR is the Benjamini-Hochberg adjusted p-value."
     return Table(title="Genes", columns=columns, caption=caption)
 

@@ -22,7 +22,7 @@ from outlive_workers.errors import InputError
 from outlive_workers.figures.marks import Figure, Remark
 from outlive_workers.figures.survival_curves import cumulative_hazard_figure, survival_figure
 from outlive_workers.options import ADVANCED, ColumnName, VariableName
-from outlive_workers.result import Highlight, Result, Table, info, warning
+from outlive_workers.result import Highlight, Result, Table, info, interval_columns, warning
 from outlive_workers.stats.intervals import Interval
 from outlive_workers.stats.kaplan_meier import Curve, any_cause, join, median_follow_up, spells
 from outlive_workers.stats.rank_tests import Weighting, rank_tests
@@ -256,7 +256,7 @@ def _add_odds_ratio(groups: Groups, result: Result) -> Remark:
     ratio = comparison.event_odds_ratio(groups)
     result.tables["odds_ratio"] = Table(
         title=f"Odds ratio of an observed event, {groups.names[1]} against {groups.names[0]}",
-        columns=comparison.interval_columns("odds_ratio", "Odds ratio", [ratio], "not estimable"),
+        columns=interval_columns("odds_ratio", "Odds ratio", [ratio], "not estimable"),
         caption="The mid-p estimate, which needs events and censorings in both groups. It ignores "
         "follow-up time and strata, and is not a hazard ratio.",
         section="Comparison",

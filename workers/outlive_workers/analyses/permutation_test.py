@@ -8,7 +8,7 @@ from pydantic import Field
 from outlive_workers.analyses.base import Analysis
 from outlive_workers.analyses.context import Context
 from outlive_workers.analyses.inputs import OutcomeParams
-from outlive_workers.analyses.modelling import verdict, words
+from outlive_workers.analyses.modelling import words
 from outlive_workers.analyses.modelling.null import NullValidation, for_null, mean_c, null_parts, rank_p
 from outlive_workers.analyses.modelling.saving import plan_study
 from outlive_workers.analyses.modelling.training import GeneLearner, Terms, describe_data, load_training
@@ -93,7 +93,7 @@ def run(params: Params, context: Context) -> Result:
             Highlight(
                 label=label, value=f"{observed:{form}}", detail=f"{np.mean(shuffled):{form}} when shuffled"
             ),
-            verdict.patients_highlight(selection),
+            selection.count_highlight(),
         ],
         summary={
             **selection.summary(),

@@ -8,7 +8,7 @@ from pydantic import Field
 from outlive_workers.analyses.base import Analysis
 from outlive_workers.analyses.context import Context
 from outlive_workers.analyses.inputs import OutcomeParams
-from outlive_workers.analyses.modelling import applying, exclusions, verdict, words
+from outlive_workers.analyses.modelling import applying, exclusions, words
 from outlive_workers.analyses.modelling.aliases import AliasFile, load_aliases
 from outlive_workers.analyses.modelling.null import NullValidation, for_null, mean_c, null_parts, rank_p
 from outlive_workers.analyses.modelling.saving import plan_study
@@ -98,7 +98,7 @@ def run(params: Params, context: Context) -> Result:
             Highlight(label="Rank", value=f"{reached + 1:,}", detail=f"of {params.sets + 1:,}"),
             Highlight(label="The signature's C", value=f"{observed:.3f}", detail=size),
             Highlight(label="Median C of random sets", value=f"{np.median(random):.3f}"),
-            verdict.patients_highlight(selection),
+            selection.count_highlight(),
         ],
         summary={
             **selection.summary(),

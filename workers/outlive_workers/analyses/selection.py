@@ -99,9 +99,8 @@ class Selection:
         return f"{number(time)} {unit.removesuffix('s') if time == 1 else unit}".strip()
 
     def count_highlight(self) -> Highlight:
-        return Highlight(
-            label="Patients", value=f"{self.flow.patients:,}", detail=counted(self.flow.events or 0, "event")
-        )
+        detail = "" if self.flow.events is None else counted(self.flow.events, "event")
+        return Highlight(label="Patients", value=f"{self.flow.patients:,}", detail=detail)
 
     def usual_times(self) -> Floats:
         """Whole years where the follow-up spans some, and otherwise round times."""

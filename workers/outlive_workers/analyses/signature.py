@@ -134,7 +134,7 @@ def _validated(performances: list[Performance], selection: Selection) -> Result:
         headline=verdict.headline(performances),
         highlights=[
             *highlights,
-            verdict.patients_highlight(selection),
+            selection.count_highlight(),
             *_genes_highlight(best.findings, study),
         ],
         summary={
@@ -166,7 +166,7 @@ def _unvalidated(study: Study, findings: list[Findings], selection: Selection) -
             f"{counted(selection.flow.patients, 'patient')} and saved, without validation."
         ),
         highlights=[
-            verdict.patients_highlight(selection),
+            selection.count_highlight(),
             *_genes_highlight(findings[0], study) * (len(findings) == 1),
             Highlight(label="Models saved", value=f"{sum(not f.final.refusal for f in findings if f.final)}"),
         ],

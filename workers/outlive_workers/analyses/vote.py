@@ -20,7 +20,7 @@ from outlive_workers.figures.prediction_plots import histogram_figure
 from outlive_workers.learners.saved import SavedModel, parse_model
 from outlive_workers.options import ModelId
 from outlive_workers.result import Highlight, Result, Table, column, info, warning
-from outlive_workers.wording import counted, listed
+from outlive_workers.wording import capitalised, counted, listed
 
 MOST_VOTERS = 50
 UNDECIDED = "undecided"
@@ -116,9 +116,7 @@ def run(params: Params, context: Context) -> Result:
             f"The {len(voters)} models called {sizes[target]:,} of {counted(int(voted.sum()), 'sample')} "
             f"{target} and {sizes[control]:,} {control}, and left {sizes[UNDECIDED]:,} undecided."
         ),
-        highlights=[
-            Highlight(label=name[:1].upper() + name[1:], value=f"{n:,}") for name, n in sizes.items()
-        ],
+        highlights=[Highlight(label=capitalised(name), value=f"{n:,}") for name, n in sizes.items()],
         summary={"n": int(voted.sum()), "undecided": sizes[UNDECIDED], "models": [m.name for m in voters]},
         tables={
             "scores": Table(

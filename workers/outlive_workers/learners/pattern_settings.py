@@ -14,7 +14,7 @@ from outlive_workers.patterns.discovery import LEVEL, Problem
 from outlive_workers.patterns.genes import logged
 from outlive_workers.patterns.search import USUAL_BUDGET, Search
 from outlive_workers.result import Note, warning
-from outlive_workers.wording import counted
+from outlive_workers.wording import capitalised, counted
 
 CALIFANO = (
     "Califano A, Stolovitzky G, Tu Y (2000). Analysis of gene expression microarrays for phenotype "
@@ -112,7 +112,7 @@ class Filters(Options):
     def preparation_methods(self) -> str:
         """A sentence and a space, or nothing."""
         text = "; ".join(self._steps())
-        return text and f"{text[0].upper()}{text[1:]}. "
+        return text and f"{capitalised(text)}. "
 
 
 class Preparation(Filters):

@@ -1,4 +1,4 @@
-"""Every learner and every kind of model, as unions that pydantic tells apart by name."""
+"""Every learner and every kind of model, by name."""
 
 import inspect
 from functools import reduce
@@ -23,7 +23,5 @@ MODELS = _subclasses(Model, "kind")  # type: ignore[type-abstract]
 
 if TYPE_CHECKING:
     AnyLearner = Learner
-    AnyModel = Model
 else:
     AnyLearner = Annotated[reduce(or_, LEARNERS.values()), Field(discriminator="name")]
-    AnyModel = Annotated[reduce(or_, MODELS.values()), Field(discriminator="kind")]

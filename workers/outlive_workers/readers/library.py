@@ -34,7 +34,7 @@ def _recognise(lines: Iterable[str]) -> tuple[Kind, str | None] | None:
     release, is_obo = None, False
     for line in islice(lines, HEADER_LINES):
         if not release and (found := _RELEASE.match(line)):
-            release = re.sub(r".*(\d{4}-\d\d-\d\d).*", r"\1", found[1])[:60]
+            release = re.sub(r".*(\d{4}-\d\d-\d\d).*", r"\1", found[1][:200])[:60]
         is_obo |= line.startswith(("format-version:", "[Term]"))
         cells = line.split("\t", GAF_COLUMNS)
         if is_obo:

@@ -9,7 +9,7 @@ from outlive_workers.analyses.curves.groups import Groups
 from outlive_workers.arrays import Floats
 from outlive_workers.figures.forest_plot import interval_text
 from outlive_workers.figures.marks import Remark
-from outlive_workers.result import Highlight, Note, Table, TableColumn, column, warning
+from outlive_workers.result import Highlight, Note, Table, TableColumn, column, interval_columns, warning
 from outlive_workers.stats.chi_square import ChiSquare, upper_tail
 from outlive_workers.stats.contingency import cross_tabulate
 from outlive_workers.stats.cox.fit import CoxData
@@ -62,16 +62,6 @@ def chi_square_columns(
         ),
         column(f"{prefix}df", "df", [None if np.isnan(test.chisq) else test.df for test in tests], "integer"),
         column(f"{prefix}p", f"{label} p".strip(), [test.p for test in tests], "p", missing="no test"),
-    ]
-
-
-def interval_columns(
-    name: str, label: str, intervals: list[Interval], missing: str = ""
-) -> list[TableColumn]:
-    return [
-        column(name, label, [interval.value for interval in intervals], missing=missing),
-        column("lower", "Lower 95%", [interval.lower for interval in intervals]),
-        column("upper", "Upper 95%", [interval.upper for interval in intervals]),
     ]
 
 

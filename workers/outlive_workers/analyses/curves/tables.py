@@ -4,10 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from outlive_workers.analyses.curves.comparison import interval_columns
 from outlive_workers.analyses.curves.groups import Groups
 from outlive_workers.arrays import Bools, Floats, Ints
-from outlive_workers.result import Table, TableColumn, column
+from outlive_workers.result import Table, TableColumn, column, interval_columns
 from outlive_workers.stats.chi_square import upper_tail
 from outlive_workers.stats.intervals import Interval
 from outlive_workers.stats.kaplan_meier import Curve, IntervalKind, Z, median_follow_up, step_values

@@ -30,7 +30,7 @@ from outlive_workers.ontology.wang import (
 from outlive_workers.options import ADVANCED, Options
 from outlive_workers.readers.library import read_library_file
 from outlive_workers.result import Note
-from outlive_workers.wording import counted, listed
+from outlive_workers.wording import capitalised, counted, listed
 
 File = TypeVar("File", bound=LibraryFile)
 
@@ -54,8 +54,8 @@ _FILE_FIELDS: dict[Kind, tuple[str, str]] = {
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=500)]
 
 
-def capitalised(words: dict[str, str]) -> dict[str, Any]:
-    return {"x-labels": {value: text[0].upper() + text[1:] for value, text in words.items()}}
+def _labels(words: dict[str, str]) -> dict[str, Any]:
+    return {"x-labels": {value: capitalised(text) for value, text in words.items()}}
 
 
 def file_field(kind: Kind, **when: list[str]) -> Any:
@@ -65,13 +65,13 @@ def file_field(kind: Kind, **when: list[str]) -> Any:
     return Field(title=title, description=description, json_schema_extra=hints)
 
 
-AspectField = Annotated[Aspect, Field(title="Aspect", json_schema_extra=capitalised(ASPECT_WORDS))]
+AspectField = Annotated[Aspect, Field(title="Aspect", json_schema_extra=_labels(ASPECT_WORDS))]
 SetMeasureField = Annotated[
     SetMeasure,
     Field(
         title="Similarity of two sets",
         description="The running maximum matches each gene with its closest in the other set.",
-        json_schema_extra=ADVANCED | capitalised(SET_WORDS),
+        json_schema_extra=ADVANCED | _labels(SET_WORDS),
     ),
 ]
 Synonyms = Annotated[
@@ -101,7 +101,7 @@ class WangSettings(Options):
         "bma",
         title="Similarity of two genes",
         description="How the similarities of their terms become one number.",
-        json_schema_extra=ADVANCED | capitalised(_COMBINE_WORDS),
+        json_schema_extra=ADVANCED | _labels(_COMBINE_WORDS),
     )
     is_a_weight: _Weight = Field(None, title='Weight of "is a"')
     part_of_weight: _Weight = Field(None, title='Weight of "part of"')

@@ -107,14 +107,3 @@ def find_sets(wanted: Sequence[str], sets: GeneSets) -> dict[str, list[str]]:
             raise _not_found(name, "set", sets)
         found[name] = [sets.genes[gene] for gene in sets.member[sets.owner == position].tolist()]
     return found
-
-
-def distinct(names: Sequence[str]) -> list[str]:
-    """A name that comes again is numbered."""
-    labels: list[str] = []
-    for name in names:
-        label, nth = name, 1
-        while label in labels:
-            label = f"{name} ({(nth := nth + 1)})"
-        labels.append(label)
-    return labels

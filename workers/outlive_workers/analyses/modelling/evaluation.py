@@ -119,7 +119,7 @@ def _highlights(judged: Sequence[Judged], pooled: Pooled | None) -> list[Highlig
         return [
             verdict.interval_highlight(label, first.c),
             *(verdict.interval_highlight(words.metric_label(n, first.horizon), estimates[n]) for n in more),
-            verdict.patients_highlight(first.selection),
+            first.selection.count_highlight(),
         ]
     total = sum(one.selection.flow.patients for one in judged)
     patients = Highlight(label="Patients", value=f"{total:,}", detail=f"in {len(judged)} cohorts")

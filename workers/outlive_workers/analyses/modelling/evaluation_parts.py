@@ -10,7 +10,7 @@ from outlive_workers.analyses.selection import Selection
 from outlive_workers.figures import prediction_plots as plots
 from outlive_workers.figures.forest_plot import forest_plot
 from outlive_workers.figures.marks import Figure, Remark
-from outlive_workers.result import Table, column
+from outlive_workers.result import Table, column, interval_columns
 from outlive_workers.stats.intervals import Interval, Pooled
 from outlive_workers.stats.kaplan_meier import curves_by_group
 from outlive_workers.stats.outcomes import Classes, Numbers, Survival
@@ -84,7 +84,7 @@ def _performance_table(judged: Sequence[Judged]) -> Table:
         column(*_OWNER, [one.name for one in judged], "text"),
         column("n", "Patients", [one.selection.flow.patients for one in judged], "integer"),
         *[column("events", "Events", [one.selection.flow.events for one in judged], "integer")] * survival,
-        *tables.interval_columns("c_index", c_label(judged[0]), [one.c for one in judged]),
+        *interval_columns("c_index", c_label(judged[0]), [one.c for one in judged]),
     ]
     if len(horizons) > 1:
         columns.append(column("horizon", "Horizon", [one.horizon for one in judged], "text"))
@@ -148,7 +148,7 @@ def _over_time(one: Judged, section: str) -> Parts:
     section, times = section or "Over time", yardstick.times[yardstick.of_interest]
     columns = [column("time", selection.time_label, times)]
     for name, found in one.evaluation.at_times.items():
-        wide = tables.interval_columns(name, words.metric_label(name), found, f"{name}_")
+        wide = interval_columns(name, words.metric_label(name), found, prefix=f"{name}_")
         columns += wide if name in ("auc", "brier") else wide[:1]
     rocs = dynamic_rocs(selection.survival, one.case.predictions.scores, yardstick.censoring, times)
     named = {words.time_text(time, selection): roc for time, roc in zip(times, rocs, strict=True)}

@@ -7,7 +7,7 @@ import numpy as np
 
 from outlive_workers.analyses.modelling.words import APPROXIMATE, horizon_text, main_metric, metric_label
 from outlive_workers.analyses.selection import Selection
-from outlive_workers.result import Table, TableColumn, column
+from outlive_workers.result import Table, TableColumn, column, interval_columns
 from outlive_workers.stats.concordance import concordance
 from outlive_workers.stats.intervals import Interval
 from outlive_workers.stats.outcomes import Classes, Numbers
@@ -23,14 +23,6 @@ _FRONT = (
     *("accuracy", "sensitivity", "specificity", "rmse", "c_index"),
 )
 _COMPARED = ("c_index", "uno_c", "brier", "integrated_brier", "accuracy", "r_squared")
-
-
-def interval_columns(name: str, label: str, found: Sequence[Interval], prefix: str = "") -> list[TableColumn]:
-    return [
-        column(name, label, [one.value for one in found]),
-        column(f"{prefix}lower", "Lower 95%", [one.lower for one in found]),
-        column(f"{prefix}upper", "Upper 95%", [one.upper for one in found]),
-    ]
 
 
 def learner_column(keys: Sequence[str], label: str = "Learner") -> TableColumn:

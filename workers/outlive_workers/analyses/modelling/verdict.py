@@ -5,12 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from outlive_workers.analyses.modelling.words import main_metric, metric_label
-from outlive_workers.analyses.selection import Selection
 from outlive_workers.result import Highlight, Note, info
 from outlive_workers.stats.intervals import Interval
 from outlive_workers.stats.outcomes import Classes, Numbers
 from outlive_workers.validation.performance import Performance
-from outlive_workers.wording import counted, listed
+from outlive_workers.wording import listed
 
 
 def best_of(performances: Sequence[Performance]) -> Performance:
@@ -69,9 +68,3 @@ def choice_notes(performances: Sequence[Performance]) -> list[Note]:
 def interval_highlight(label: str, found: Interval, form: str = ".3f") -> Highlight:
     value = f"{found.value:{form}}" if np.isfinite(found.value) else "undefined"
     return Highlight(label=label, value=value, detail=found.limits(form))
-
-
-def patients_highlight(selection: Selection) -> Highlight:
-    events = selection.flow.events
-    detail = "" if events is None else counted(events, "event")
-    return Highlight(label="Patients", value=f"{selection.flow.patients:,}", detail=detail)

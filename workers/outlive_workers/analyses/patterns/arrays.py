@@ -1,6 +1,5 @@
 """From a cohort to the complete, filtered matrix that is searched, drawn or clustered."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -15,15 +14,15 @@ from outlive_workers.arrays import Floats, Ints
 from outlive_workers.cohort.cohort import Cohort
 from outlive_workers.errors import InputError
 from outlive_workers.figures.expression_maps import Group, Scheme, Shading
-from outlive_workers.gene_links import gene_link
+from outlive_workers.gene_links import annotation_columns, gene_column
 from outlive_workers.learners.pattern_settings import Filters
 from outlive_workers.options import ADVANCED, Options
 from outlive_workers.patterns.genes import logged
 from outlive_workers.patterns.normalise import control_cdf, varies
-from outlive_workers.result import Note, TableColumn, column, info, warning
+from outlive_workers.result import Note, TableColumn, info, warning
 from outlive_workers.stats.outcomes import Classes
 from outlive_workers.validation.matching import column_moments, standardised
-from outlive_workers.wording import counted
+from outlive_workers.wording import counted, distinct_names
 
 Scale = Literal["normalised", "raw", "log", "z_score"]
 SCALES = {"normalised": "Control-normalised", "raw": "Raw values", "log": "Logarithm", "z_score": "z-score"}
@@ -63,17 +62,6 @@ def select_samples(cohort: Cohort, params: CohortParams, phenotype: Phenotype | 
     return selection
 
 
-def distinct_names(names: Sequence[str]) -> list[str]:
-    """The second row named GAPDH is "GAPDH (2)"."""
-    taken, seen, labels = set(names), Counter[str](), []
-    for name in names:
-        seen[name] += 1
-        while seen[name] > 1 and f"{name} ({seen[name]})" in taken:
-            seen[name] += 1
-        labels.append(f"{name} ({seen[name]})" if seen[name] > 1 else name)
-    return labels
-
-
 @dataclass(frozen=True)
 class Arrays:
     """The selected samples x the genes that are left. Methods take positions among those genes."""
@@ -104,16 +92,10 @@ class Arrays:
 
     def gene_columns(self, genes: Ints) -> list[TableColumn]:
         source, names = self.selection.source, [self.names[j] for j in genes.tolist()]
-        described = [
-            column(
-                f"annotation_{k + 1}",
-                label[:1].upper() + label[1:],
-                np.take(texts, self.positions[genes]),
-                "text",
-            )
-            for k, (label, texts) in enumerate(source.matrix().annotations.items())
+        return [
+            gene_column(names, source.organism),
+            *annotation_columns(source.matrix(), self.positions[genes]),
         ]
-        return [column("gene", "Gene", names, "text", link=gene_link(source.organism, names)), *described]
 
     def groups(self, in_pattern: Ints | None = None) -> list[Group]:
         control, target = self.classes.worded

@@ -6,7 +6,7 @@ import numpy as np
 
 from outlive_workers.analyses.context import Context
 from outlive_workers.analyses.function.inputs import ASPECT_WORDS
-from outlive_workers.analyses.function.names import distinct, match_genes
+from outlive_workers.analyses.function.names import match_genes
 from outlive_workers.analyses.inputs import OutcomeParams, select_from
 from outlive_workers.analyses.modelling.training import FEWEST_PATIENTS
 from outlive_workers.analyses.selection import Selection
@@ -17,7 +17,7 @@ from outlive_workers.errors import InputError
 from outlive_workers.ontology.library import Annotations
 from outlive_workers.result import Note, info, warning
 from outlive_workers.stats.outcomes import Numbers, Survival
-from outlive_workers.wording import counted
+from outlive_workers.wording import counted, distinct_names
 
 _TAXA = {"9606": "human", "10090": "mouse", "10116": "rat"}
 
@@ -84,7 +84,7 @@ def _load(params: Params, selection: Selection, name: str, annotations: Annotati
 
 
 def load_cohorts(params: Params, annotations: Annotations, usable: Bools, context: Context) -> list[Loaded]:
-    names = distinct([context.cohort(cohort_id).name for cohort_id in params.cohorts])
+    names = distinct_names([context.cohort(cohort_id).name for cohort_id in params.cohorts])
     return [
         _load(params, _patients(params, cohort_id, name, context), name, annotations, usable)
         for cohort_id, name in zip(params.cohorts, names, strict=True)

@@ -9,7 +9,7 @@ from outlive_workers.readers.guess.interview import Interview
 from outlive_workers.readers.names import word_set, words
 from outlive_workers.readers.records import Field, quoted
 from outlive_workers.readers.status import Code, describe_codes, status_codes
-from outlive_workers.wording import counted, listed
+from outlive_workers.wording import capitalised, counted, listed
 
 _YES = {"yes", "y", "ja", "j", "oui", "si", "sí", "sì", "sim", "true", "t", "wahr", "vrai", "checked", "是"}
 _NO = {"no", "n", "nein", "non", "nee", "não", "nao", "false", "f", "falsch", "faux", "unchecked", "否"}
@@ -161,7 +161,7 @@ def _choices(codes: list[Code], likeliest: list[Code] | None, stated: list[bool 
         )
         # With no event in the file, the event's code is one that does not occur.
         absent = "0" if any(code_key(code.text) == 1 for code in codes) else "1"
-        choices[f"{label[0].upper()}{label[1:]} ({counted(sum(c.count for c in events), 'event')})"] = Coding(
+        choices[f"{capitalised(label)} ({counted(sum(c.count for c in events), 'event')})"] = Coding(
             event_values=[code.text for code in events] or [absent],
             censored_values=[code.text for code in censored],
             competing_values=[code.text for code in competing],
