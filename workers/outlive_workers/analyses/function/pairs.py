@@ -11,12 +11,13 @@ from outlive_workers.wording import counted
 
 
 def pairs_result(similarity: Floats, names: Sequence[str], noun: str, shown: Sequence[str] = ()) -> Result:
-    """What cannot be compared has NaN throughout. `shown` replaces the names in prose and figures."""
+    """What cannot be compared has NaN throughout. `shown` replaces the names wherever people read."""
     a, b = np.triu_indices(len(names), 1)
+    words = dict(zip(names, shown, strict=True)) if shown else None
     values, labels, shown = similarity[a, b], np.array(names, object), shown or names
     columns = [
-        column("a", noun.capitalize(), labels[a], "text"),
-        column("b", f"Other {noun}", labels[b], "text"),
+        column("a", noun.capitalize(), labels[a], "text", labels=words),
+        column("b", f"Other {noun}", labels[b], "text", labels=words),
         column("similarity", "Similarity", values, missing="no term"),
     ]
     known = np.flatnonzero(~np.isnan(np.diag(similarity)))
