@@ -16,6 +16,7 @@ def coefficient_plot(names: Sequence[str], per_sd: Floats) -> Figure:
     used = np.count_nonzero(per_sd)
     drawn = np.argsort(-np.abs(per_sd), kind="stable")[: min(used, MOST_DRAWN)]
     named = drawn[:MOST_NAMED]
+    size = 0.6 if len(drawn) > 200 else 1.2
     bars = Panel(marks=[], x=Axis(label=LABEL), y=Axis(categories=[names[j] for j in named], reverse=True))
     points = Panel(
         marks=[Rule(axis="y", value=0, dash="solid")],
@@ -34,7 +35,7 @@ def coefficient_plot(names: Sequence[str], per_sd: Floats) -> Figure:
         if len(genes):
             labels = [names[j] for j in genes]
             points.marks.append(
-                Points(colour=colour, x=genes + 1.0, y=per_sd[genes], labels=labels, size=0.6)
+                Points(colour=colour, x=genes + 1.0, y=per_sd[genes], labels=labels, size=size)
             )
     shown = f"; the {MOST_DRAWN:,} largest are drawn" if used > MOST_DRAWN else ""
     return Figure(
