@@ -1,14 +1,14 @@
 import { Card } from "@mantine/core";
-import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import { useParams, useSearch } from "@tanstack/react-router";
 import { useMemo, useState } from "react";
-import { allOf, api, bodyOf, byId, http } from "@/api/client";
+import { allOf, api, byId } from "@/api/client";
 import type { Cohort } from "@/cohorts/queries";
 import { CohortFacts } from "@/form/pickers/facts";
 import { SchemaForm } from "@/form/SchemaForm";
 import { readSchema, type Values } from "@/form/schema";
 import { useProject } from "@/projects/project";
 import { NotFound } from "@/shell/dead-ends";
-import { LONGEST_NAME, type TaskRequest } from "@/tasks/queries";
+import { useStart } from "@/tasks/starting";
 import { ButtonLink, TextLink } from "@/ui/links";
 import { Page } from "@/ui/Page";
 import { Loaded, Loading } from "@/ui/states";
@@ -80,8 +80,8 @@ interface FormProps {
 }
 
 function Form({ analysis, cohorts, preset, earlier }: FormProps) {
-  const navigate = useNavigate();
-  const { id, params } = useProject();
+  const start = useStart();
+  const { params } = useProject();
   const field = useMemo(() => readSchema(analysis.params_schema), [analysis]);
   // A model's only cohort is probably the one that it was trained on, so that is never chosen for it.
   const only = cohorts.length === 1 && !preset.model ? cohorts[0]?.id : undefined;
@@ -90,12 +90,9 @@ function Form({ analysis, cohorts, preset, earlier }: FormProps) {
   );
   const chosen = chosenIds(field, values, "cohort");
 
-  async function run(given: Values) {
+  function run(given: Values) {
     const names = chosen.map((cohortId) => cohorts.find((cohort) => cohort.id === cohortId)?.name).join(", ");
-    const name = [analysis.title, names].filter(Boolean).join(": ").slice(0, LONGEST_NAME);
-    const body = { analysis: analysis.name, params: given, name } as TaskRequest;
-    const task = await bodyOf(http.POST("/projects/{id}/tasks", { ...byId(id), body }));
-    await navigate({ to: "/projects/$projectId/results/$taskId", params: { ...params, taskId: task.id } });
+    return start(analysis.name, given, [analysis.title, names].filter(Boolean).join(": "));
   }
 
   return (

@@ -1,11 +1,11 @@
-import { SimpleGrid, Stack, Text, TextInput, Title } from "@mantine/core";
+import { SimpleGrid, Stack, Text, Title } from "@mantine/core";
 import { useSearch } from "@tanstack/react-router";
-import { Search } from "lucide-react";
 import { useState } from "react";
 import { useCohort } from "@/cohorts/queries";
 import { useProject } from "@/projects/project";
 import { CardLink } from "@/ui/links";
 import { Page } from "@/ui/Page";
+import { SearchBox } from "@/ui/SearchBox";
 import { Loaded, Nothing } from "@/ui/states";
 import { type Analysis, useAnalyses } from "./queries";
 
@@ -21,16 +21,7 @@ export function CataloguePage() {
     <Page
       title="Analyses"
       description={`Start from the question that you want answered${cohort ? ` about ${cohort.name}` : ""}.`}
-      actions={
-        <TextInput
-          type="search"
-          aria-label="Search the analyses"
-          placeholder="Search"
-          leftSection={<Search />}
-          value={query}
-          onChange={({ target }) => setQuery(target.value)}
-        />
-      }
+      actions={<SearchBox of="the analyses" value={query} onChange={setQuery} />}
     >
       <Loaded query={useAnalyses()} height={400}>
         {(analyses) => {

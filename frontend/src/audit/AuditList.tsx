@@ -1,7 +1,7 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import type { Schemas } from "@/api/client";
 import { humanise } from "@/ui/format";
-import { PagedList, type usePaging } from "@/ui/PagedList";
+import { PagedList, type Paging } from "@/ui/PagedList";
 import { Nothing } from "@/ui/states";
 import { When } from "@/ui/When";
 
@@ -9,7 +9,7 @@ type Event = Schemas["AuditEvent"];
 
 interface Props {
   query: UseQueryResult<{ items: Event[]; total: number }>;
-  paging: ReturnType<typeof usePaging>;
+  paging: Paging;
   plain?: boolean;
 }
 

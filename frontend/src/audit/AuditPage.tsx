@@ -7,8 +7,7 @@ import { AuditList } from "./AuditList";
 export function AuditPage() {
   const { id } = useProject();
   const paging = usePaging(50);
-  const params = { path: { id }, query: paging.query };
-  const events = api.useQuery("get", "/projects/{id}/audit", { params }, paging.options);
+  const events = api.useQuery("get", "/projects/{id}/audit", paging.of(id), paging.options);
   return (
     <Page
       title="Audit log"

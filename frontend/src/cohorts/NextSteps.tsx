@@ -16,6 +16,7 @@ export function NextSteps({ cohort, most = 3 }: { cohort: Cohort; most?: number 
     { analysis: "cox", label: "Cox regression", suits: survival },
     { analysis: "patterns", label: "Find patterns", suits: cohort.n_genes },
     { analysis: "classification", label: "Classify samples", suits: cohort.n_genes },
+    { analysis: "baseline_table", label: "Baseline table", suits: true },
   ].filter(({ suits }) => suits);
   const search = { cohort: cohort.id };
   return (

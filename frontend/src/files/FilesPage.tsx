@@ -15,12 +15,7 @@ import { Uploader } from "./Uploader";
 export function FilesPage() {
   const { id, canEdit } = useProject();
   const paging = usePaging();
-  const files = api.useQuery(
-    "get",
-    "/projects/{id}/files",
-    { params: { path: { id }, query: paging.query } },
-    paging.options,
-  );
+  const files = api.useQuery("get", "/projects/{id}/files", paging.of(id), paging.options);
   return (
     <Page
       title="Files"

@@ -1,10 +1,10 @@
-import { Card, Flex, SimpleGrid, Stack, Text, TextInput } from "@mantine/core";
+import { Card, Flex, SimpleGrid, Stack, Text } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
 import { useParams } from "@tanstack/react-router";
-import { Search } from "lucide-react";
 import { useState } from "react";
 import { SideLink, TextLink } from "@/ui/links";
 import { Page, Panel } from "@/ui/Page";
+import { SearchBox } from "@/ui/SearchBox";
 import { Markdown } from "./Markdown";
 import { CHAPTERS, type ManualPage, PAGES } from "./manual";
 
@@ -25,16 +25,7 @@ function Contents({ missing }: { missing: boolean }) {
           ? "The manual has no such page. These are its pages."
           : "The manual, and every method with its references."
       }
-      actions={
-        <TextInput
-          type="search"
-          aria-label="Search the manual"
-          placeholder="Search the manual"
-          leftSection={<Search />}
-          value={query}
-          onChange={({ target }) => setQuery(target.value)}
-        />
-      }
+      actions={<SearchBox of="the manual" value={query} onChange={setQuery} />}
     >
       <SimpleGrid cols={{ base: 1, sm: 3 }} style={{ alignItems: "start" }}>
         {CHAPTERS.map((chapter) => (

@@ -1,5 +1,5 @@
-import { useNavigate } from "@tanstack/react-router";
-import { useRef } from "react";
+import { notifications } from "@mantine/notifications";
+import { useNavigate, useRouter } from "@tanstack/react-router";
 import { Uploader } from "@/files/Uploader";
 import { useProject } from "@/projects/project";
 
@@ -14,17 +14,18 @@ export function useImportOf() {
     navigate({ to: "/projects/$projectId/import", params, search: { files }, resetScroll: false });
 }
 
-/** Uploads files to import together with `files`. */
-export function ChooseFiles({ files }: { files: string[] }) {
+/** Uploads files, and adds them to the import. */
+export function ChooseFiles({ compact }: { compact?: boolean }) {
+  const router = useRouter();
+  const { id } = useProject();
   const importOf = useImportOf();
-  // An upload may end long after it began, when others have been added.
-  const current = useRef(files);
-  current.current = files;
-  return (
-    <Uploader
-      compact={files.length > 0}
-      hint={HINT}
-      onUploaded={(added) => importOf([...current.current, ...added])}
-    />
-  );
+
+  // An upload may end long after it began: others have been added by then, or the user has gone elsewhere.
+  function add(added: string[]) {
+    const { pathname, search } = router.state.location;
+    if (pathname.replace(/\/(import)?$/, "") === `/projects/${id}`)
+      importOf([...(search.files ?? []), ...added]);
+    else notifications.show({ message: "Your upload is done. Choose it under “Import a cohort”." });
+  }
+  return <Uploader compact={compact} hint={HINT} onUploaded={add} />;
 }

@@ -34,7 +34,7 @@ export function ImportPage() {
         align={{ sm: files.length > 0 ? "end" : "stretch" }}
       >
         <Box flex={{ sm: files.length > 0 ? 1 : "none" }} miw={0}>
-          <ChooseFiles files={files} />
+          <ChooseFiles compact={files.length > 0} />
         </Box>
         <Box flex={{ sm: files.length > 0 ? 1 : "none" }} miw={0}>
           <Picker

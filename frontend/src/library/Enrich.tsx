@@ -1,15 +1,17 @@
 import { Button, Group } from "@mantine/core";
-import { useNavigate } from "@tanstack/react-router";
+import { useMutation } from "@tanstack/react-query";
 import { Tags } from "lucide-react";
 import { AnalysisLink } from "@/analyses/AnalysisLink";
-import { api, byId } from "@/api/client";
 import { useProject } from "@/projects/project";
 import type { Outline } from "@/results/queries";
-import { LONGEST_NAME, type Task, type TaskRequest } from "@/tasks/queries";
+import type { Task } from "@/tasks/queries";
+import { useStart } from "@/tasks/starting";
 import { useLibrary } from "./files";
 
 const MOST_COLLECTIONS = 3;
 const LOOK = { size: "xs", variant: "light", leftSection: <Tags /> };
+
+type Choice = { label: string; files: object };
 
 /** One click from a result's gene lists to their enrichment. */
 export function Enrich({ task, outline }: { task: Task; outline: Outline }) {
@@ -18,18 +20,17 @@ export function Enrich({ task, outline }: { task: Task; outline: Outline }) {
 }
 
 function Buttons({ task }: { task: Task }) {
-  const navigate = useNavigate();
-  const { id, params } = useProject();
+  const start = useStart();
   const ontologies = useLibrary("gene_ontology");
   const annotations = useLibrary("annotations");
   const collections = useLibrary("gene_sets");
-  const submit = api.useMutation("post", "/projects/{id}/tasks", {
-    onSuccess: ({ id: taskId }) =>
-      navigate({ to: "/projects/$projectId/results/$taskId", params: { ...params, taskId } }),
+  const submit = useMutation({
+    mutationFn: ({ label, files }: Choice) =>
+      start("enrichment", { task: task.id, ...files }, `${label}: ${task.name}`),
   });
   if (!ontologies || !annotations || !collections) return null;
 
-  const choices: { label: string; files: object }[] = collections.slice(0, MOST_COLLECTIONS).map((file) => ({
+  const choices: Choice[] = collections.slice(0, MOST_COLLECTIONS).map((file) => ({
     label: `Enrichment in ${file.name}`,
     files: { source: "gene_sets", gene_sets: file.id },
   }));
@@ -39,16 +40,10 @@ function Buttons({ task }: { task: Task }) {
     choices.unshift({ label: "Enrichment in GO terms", files });
   }
 
-  function run({ label, files }: (typeof choices)[number]) {
-    const name = `${label}: ${task.name}`.slice(0, LONGEST_NAME);
-    const body = { analysis: "enrichment", params: { task: task.id, ...files }, name } as TaskRequest;
-    submit.mutate({ ...byId(id), body });
-  }
-
   return (
     <Group gap="xs" role="group" aria-label="What the genes have in common">
       {choices.map((choice, k) => (
-        <Button {...LOOK} key={k} disabled={submit.isPending} onClick={() => run(choice)}>
+        <Button {...LOOK} key={k} disabled={submit.isPending} onClick={() => submit.mutate(choice)}>
           {choice.label}
         </Button>
       ))}

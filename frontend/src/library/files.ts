@@ -2,7 +2,7 @@ import { api, byId, type Schemas } from "@/api/client";
 import type { UseOffer } from "@/form/pickers/options";
 import { useProject } from "@/projects/project";
 
-export type LibraryFile = Schemas["LibraryEntry"];
+type LibraryFile = Schemas["LibraryEntry"];
 export type LibraryKind = LibraryFile["kind"];
 
 /** The files of one kind that this project can use, or undefined until they are known. */

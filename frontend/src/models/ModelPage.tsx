@@ -73,7 +73,7 @@ export function ModelPage() {
   );
 }
 
-/** The calculator, and every analysis that takes a model. */
+/** The calculator, and every analysis that takes such a model. */
 function Uses({ model }: { model: Model }) {
   const { params } = useProject();
   const analyses = (useAnalyses().data ?? []).map((analysis) => ({
@@ -82,7 +82,9 @@ function Uses({ model }: { model: Model }) {
   }));
   // Those that can do without a saved model put a gene signature to the test.
   const offered = [
-    ...analyses.filter(({ input }) => input?.required),
+    ...analyses.filter(
+      ({ name, input }) => input?.required && (name !== "vote" || model.card.outcome.classes),
+    ),
     ...analyses.filter(({ input }) => input?.required === false && model.card.n_genes > 0),
   ];
   return (

@@ -19,12 +19,7 @@ export function ModelsPage() {
   const navigate = useNavigate();
   const { id, params, canEdit } = useProject();
   const paging = usePaging();
-  const models = api.useQuery(
-    "get",
-    "/projects/{id}/models",
-    { params: { path: { id }, query: paging.query } },
-    paging.options,
-  );
+  const models = api.useQuery("get", "/projects/{id}/models", paging.of(id), paging.options);
   const [entering, setEntering] = useState(false);
   const forgetFile = useRef<() => void>(null);
   const open = (model: Model) =>

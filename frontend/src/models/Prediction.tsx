@@ -7,7 +7,7 @@ import { formatValue, humanise, number } from "@/ui/format";
 import { type Highlight, Highlights } from "@/ui/Highlights";
 import { Notes } from "@/ui/Notes";
 import { Panel } from "@/ui/Page";
-import type { Model } from "./queries";
+import { curveName, type ModelCard } from "./queries";
 
 export interface Estimate {
   /** The first `asked` are the user's, and the rest those of the curve. */
@@ -18,7 +18,8 @@ export interface Estimate {
 
 const [INK, CURVE] = ["#222222", "#0072b2"];
 
-function curveFigure({ times, asked, sample: { survival } }: Estimate, unit: string | null): PlotlyFigure {
+function curveFigure({ times, asked, sample: { survival } }: Estimate, card: ModelCard): PlotlyFigure {
+  const unit = card.time_unit;
   const axis = {
     showgrid: false,
     zeroline: false,
@@ -53,18 +54,23 @@ function curveFigure({ times, asked, sample: { survival } }: Estimate, unit: str
       plot_bgcolor: "rgba(0,0,0,0)",
       showlegend: false,
       xaxis: { ...axis, title: { text: unit ? `Time (${unit})` : "Time" }, range: [0, times.at(-1)] },
-      yaxis: { ...axis, title: { text: "Predicted survival" }, range: [0, 1.02], tickformat: ".0%" },
+      yaxis: {
+        ...axis,
+        title: { text: `${curveName(card)} (predicted)` },
+        range: [0, 1.02],
+        tickformat: ".0%",
+      },
       meta: { width: 560, dark: { [INK]: "#e4e6ea", [CURVE]: "#3d9be0" } },
     },
   };
 }
 
-export function Prediction({ card, times, asked, sample }: Estimate & { card: Model["card"] }) {
+export function Prediction({ card, times, asked, sample }: Estimate & { card: ModelCard }) {
   const { score, risk_group, call, survival, flags } = sample;
   const unit = card.time_unit;
-  const figure = useMemo(() => curveFigure({ times, asked, sample }, unit), [times, asked, sample, unit]);
+  const figure = useMemo(() => curveFigure({ times, asked, sample }, card), [times, asked, sample, card]);
   const highlights: Highlight[] = times.slice(0, asked).map((time, k) => ({
-    label: `Survival at ${time.toLocaleString("en")} ${unit ?? ""}`,
+    label: `${curveName(card)} at ${time.toLocaleString("en")} ${unit ?? ""}`,
     value: formatValue(survival[k], "percent", "Unknown"),
   }));
   if (call) highlights.push({ label: "Predicted class", value: call });
@@ -85,6 +91,9 @@ export function Prediction({ card, times, asked, sample }: Estimate & { card: Mo
         <Plot figure={figure} label="Predicted survival curve" />
       )}
       <Text size="xs" c="dimmed">
+        {card.outcome.competing_events &&
+          card.predicts_survival &&
+          "Patients who have a competing event first count as free of this one. "}
         For research. It holds for patients like those that the model was trained on, and leaves out the
         uncertainty of the model itself.
       </Text>

@@ -10,9 +10,7 @@ import { DataTable } from "@/table/DataTable";
 import { counted, dateTime, formatValue, humanise, number } from "@/ui/format";
 import { TextLink } from "@/ui/links";
 import { Panel } from "@/ui/Page";
-import { type Model, predictorCount } from "./queries";
-
-type ModelCard = Model["card"];
+import { type Model, type ModelCard, predictorCount } from "./queries";
 
 function describeOutcome({ outcome: { name, classes, last_time, horizon, landmark, unit } }: ModelCard) {
   const time = (value: number) => `${number(value)} ${unit ?? ""}`.trim();
@@ -108,7 +106,7 @@ const HEADINGS: Heading[] = [
   { name: "values", label: "Values in training", format: "text" },
 ];
 
-export const trainingValues = ({ levels, limits }: ModelCard["predictors"][number]) =>
+const trainingValues = ({ levels, limits }: ModelCard["predictors"][number]) =>
   levels?.join(", ") ?? limits?.map(number).join(" to ");
 
 export function Predictors({ card }: { card: ModelCard }) {

@@ -5,9 +5,7 @@ import { readSchema, type Schema, type Values } from "@/form/schema";
 import { asList } from "@/form/values";
 import { counted, number } from "@/ui/format";
 import { readPasted } from "./pasted";
-import type { Model } from "./queries";
-
-type ModelCard = Model["card"];
+import { curveName, type ModelCard } from "./queries";
 
 const MOST_GENE_INPUTS = 20;
 const CURVE_POINTS = 800;
@@ -55,7 +53,7 @@ export function patientForm(card: ModelCard) {
   if (card.predicts_survival) {
     const { horizon, unit } = card.outcome;
     properties.times = {
-      title: `Survival at${unit ? ` (${unit})` : " times"}`,
+      title: `${curveName(card)} at${unit ? ` (${unit})` : " times"}`,
       items: { type: "number" },
       default: horizon ? [Number(horizon.toPrecision(3))] : [],
     };

@@ -5,12 +5,18 @@ import { counted, number } from "@/ui/format";
 /** As the client gives it, which reads tuples as lists. */
 export type Model = MethodResponse<typeof http, "get", "/models/{id}">;
 
+export type ModelCard = Model["card"];
+
 export const useModel = (id: string) => api.useQuery("get", "/models/{id}", byId(id));
 
 export const interval = ({ lower, upper }: Schemas["Estimate"]) =>
   lower === null || upper === null ? "" : `95% CI ${number(lower)} to ${number(upper)}`;
 
-export function predictorCount({ predictors, n_genes }: Model["card"]): string {
+/** With competing events, a model's curve is the chance of escaping one of them, which is not survival. */
+export const curveName = ({ outcome }: ModelCard) =>
+  outcome.competing_events ? `Free of ${outcome.name}` : "Survival";
+
+export function predictorCount({ predictors, n_genes }: ModelCard): string {
   const clinical = predictors.filter(({ type }) => type !== "gene").length;
   return (
     [n_genes && counted(n_genes, "gene"), clinical && counted(clinical, "clinical variable")]

@@ -1,7 +1,6 @@
 import { Button, Checkbox, Group, Radio } from "@mantine/core";
 import { useMemo } from "react";
-import { http } from "@/api/client";
-import { AS_FILE } from "@/api/transfers";
+import { tableCsv } from "@/results/queries";
 import type { Heading, Row } from "@/table/columns";
 import { DataTable } from "@/table/DataTable";
 import { DownloadButton } from "@/ui/Downloads";
@@ -34,8 +33,6 @@ export function PatternTable({
   const headings = useMemo(() => columns.filter(({ name }) => COLUMNS.includes(name)), [columns]);
   const significant = rows.filter((row) => row.significant);
   const numberOf = (row: Row) => row.pattern as number;
-  const csv = () =>
-    http.GET("/tasks/{id}/tables/{name}/csv", { params: { path: { id, name: "patterns" } }, ...AS_FILE });
 
   function toggle(pattern: number) {
     const next = new Set(ticked);
@@ -76,7 +73,7 @@ export function PatternTable({
       title="Patterns"
       description="Click one to draw it. Tick several to merge them."
       actions={
-        <DownloadButton size="xs" file={csv} aria-label="CSV of all patterns">
+        <DownloadButton size="xs" file={tableCsv({ id, name: "patterns" })} aria-label="CSV of all patterns">
           CSV
         </DownloadButton>
       }

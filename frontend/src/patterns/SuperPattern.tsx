@@ -1,8 +1,6 @@
 import { Group } from "@mantine/core";
-import { http } from "@/api/client";
-import { AS_FILE } from "@/api/transfers";
 import type { Values } from "@/form/schema";
-import { useView } from "@/results/queries";
+import { geneLists, tableCsv, useView } from "@/results/queries";
 import { TableCard } from "@/results/TableCard";
 import { DownloadMenu } from "@/ui/Downloads";
 import { ViewCard } from "./ViewCard";
@@ -12,9 +10,6 @@ export function SuperPattern({ params }: { params: Values }) {
   const view = useView("pattern_eisen", params);
   const id = view.data?.taskId ?? "";
   const genes = view.data?.outline.tables.genes;
-  const csv = () =>
-    http.GET("/tasks/{id}/tables/{name}/csv", { params: { path: { id, name: "patterns" } }, ...AS_FILE });
-  const list = () => http.GET("/tasks/{id}/gene-lists", { params: { path: { id } }, ...AS_FILE });
   return (
     <>
       <ViewCard analysis="pattern_eisen" params={params} figure="eisen" />
@@ -23,8 +18,8 @@ export function SuperPattern({ params }: { params: Values }) {
           size="xs"
           disabled={!view.data || view.isPlaceholderData}
           files={[
-            ["With their samples and genes (CSV)", csv],
-            ["Their genes, for enrichment tools", list],
+            ["With their samples and genes (CSV)", tableCsv({ id, name: "patterns" })],
+            ["Their genes, for enrichment tools", geneLists(id)],
           ]}
         >
           Export the ticked patterns

@@ -20,18 +20,13 @@ export function OverviewPage() {
   const navigate = useNavigate();
   const { id, name, params, canEdit, isOwner } = useProject();
   const paging = usePaging(12);
-  const cohorts = api.useQuery(
-    "get",
-    "/projects/{id}/cohorts",
-    { params: { path: { id }, query: paging.query } },
-    {
-      ...paging.options,
-      refetchInterval: ({ state }) => state.data?.items.every(isFinished) === false && 1000,
-    },
-  );
+  const cohorts = api.useQuery("get", "/projects/{id}/cohorts", paging.of(id), {
+    ...paging.options,
+    refetchInterval: ({ state }) => state.data?.items.every(isFinished) === false && 1000,
+  });
   const actions = (
     <>
-      {canEdit && Boolean(cohorts.data?.total) && (
+      {canEdit && (
         <ButtonLink leftSection={<Upload />} to="/projects/$projectId/import" params={params}>
           Import a cohort
         </ButtonLink>
@@ -54,7 +49,7 @@ export function OverviewPage() {
       <Heading>Cohorts</Heading>
       <Loaded query={cohorts} height={160}>
         {({ items, total }) => {
-          if (total === 0 && canEdit) return <ChooseFiles files={[]} />;
+          if (total === 0 && canEdit) return <ChooseFiles />;
           if (total === 0)
             return (
               <Empty

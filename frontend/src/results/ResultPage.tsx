@@ -10,6 +10,7 @@ import { Enrich } from "@/library/Enrich";
 import { ExplorerLink } from "@/patterns/ExplorerLink";
 import { useProject } from "@/projects/project";
 import { isFinished, useTask } from "@/tasks/queries";
+import { useOpenResult } from "@/tasks/starting";
 import { TaskMenu } from "@/tasks/TaskMenu";
 import { Working } from "@/tasks/TaskState";
 import { DownloadMenu } from "@/ui/Downloads";
@@ -19,7 +20,7 @@ import { Page } from "@/ui/Page";
 import { Empty, Failure, Loaded } from "@/ui/states";
 import { Made } from "./Made";
 import { Methods, Reproduce } from "./provenance";
-import { outlineQuery } from "./queries";
+import { geneLists, outlineQuery } from "./queries";
 import { ResultView } from "./ResultView";
 
 type Props = { task: Schemas["TaskDetail"] };
@@ -97,12 +98,11 @@ function Finding({ task }: Props) {
 
 function Downloads({ task: { id } }: Props) {
   const outline = useQuery(outlineQuery(id)).data;
-  const request = { ...byId(id), ...AS_FILE };
   const files: [string, Download][] = [
-    ["All tables and figures (zip)", () => http.GET("/tasks/{id}/archive", request)],
+    ["All tables and figures (zip)", () => http.GET("/tasks/{id}/archive", { ...byId(id), ...AS_FILE })],
   ];
   if (Object.keys(outline?.gene_lists ?? {}).length > 0) {
-    files.push(["Gene lists, for enrichment tools", () => http.GET("/tasks/{id}/gene-lists", request)]);
+    files.push(["Gene lists, for enrichment tools", geneLists(id)]);
   }
   return <DownloadMenu files={files}>Download</DownloadMenu>;
 }
@@ -111,8 +111,7 @@ function Changes({ task }: Props) {
   const navigate = useNavigate();
   const { params } = useProject();
   const rerun = api.useMutation("post", "/tasks/{id}/rerun", {
-    onSuccess: ({ id }) =>
-      navigate({ to: "/projects/$projectId/results/$taskId", params: { ...params, taskId: id } }),
+    onSuccess: useOpenResult(),
   });
   const form = "/projects/$projectId/analyses/$analysis";
   return (

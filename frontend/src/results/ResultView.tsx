@@ -9,6 +9,10 @@ import { TableCard } from "./TableCard";
 
 const FIRST_TAB = "Summary";
 
+/** A tab is no wall of tables: of those after its first, only the next two are open, and only if short. */
+const startsFolded = ({ length }: { length: number }, position: number) =>
+  position > 2 || (position > 0 && length > 300);
+
 interface Props {
   taskId: string;
   outline: Outline;
@@ -77,8 +81,8 @@ export function ResultView({ taskId: id, outline, lead, extras = {}, figures = {
                 ))}
               </Group>
             )}
-            {inTab(outline.tables).map(([name, table]) => (
-              <TableCard key={name} part={{ id, name }} table={table} />
+            {inTab(outline.tables).map(([name, table], k) => (
+              <TableCard key={name} part={{ id, name }} table={table} folded={startsFolded(table, k)} />
             ))}
             {Object.hasOwn(extras, tab) && extras[tab]}
           </Stack>

@@ -1,19 +1,44 @@
 import { Box, Text } from "@mantine/core";
-import { api, http, type Schemas } from "@/api/client";
+import { useMemo } from "react";
+import { api, type Schemas } from "@/api/client";
 import { FIXED } from "@/api/queryClient";
-import { AS_FILE } from "@/api/transfers";
 import { DataTable } from "@/table/DataTable";
 import { DownloadButton } from "@/ui/Downloads";
-import { integer } from "@/ui/format";
+import { Fold } from "@/ui/Fold";
+import { counted, integer } from "@/ui/format";
 import { Panel } from "@/ui/Page";
 import { Pager, usePaging } from "@/ui/PagedList";
 import { Loaded } from "@/ui/states";
-import type { Part } from "./queries";
+import { type Part, tableCsv } from "./queries";
 
 const WHOLE_TABLE = 50_000;
 const PAGE = 10_000;
 
-export function TableCard({ part: path, table }: { part: Part; table: Schemas["TableOutline"] }) {
+interface Props {
+  part: Part;
+  table: Schemas["TableOutline"];
+  /** Its rows are fetched and shown only when asked for. */
+  folded?: boolean;
+}
+
+export function TableCard({ part, table, folded }: Props) {
+  const rows = <Rows part={part} table={table} />;
+  return (
+    <Panel
+      title={table.title}
+      description={table.caption}
+      actions={
+        <DownloadButton size="xs" file={tableCsv(part)} aria-label={`CSV of ${table.title}`}>
+          CSV
+        </DownloadButton>
+      }
+    >
+      {folded ? <Fold label={counted(table.length, "row")}>{rows}</Fold> : rows}
+    </Panel>
+  );
+}
+
+function Rows({ part: path, table }: Props) {
   const paging = usePaging(table.length > WHOLE_TABLE ? PAGE : WHOLE_TABLE);
   const { offset, limit } = paging.query;
   const rows = api.useQuery(
@@ -22,20 +47,16 @@ export function TableCard({ part: path, table }: { part: Part; table: Schemas["T
     { params: { path, query: paging.query } },
     { ...paging.options, ...FIXED, structuralSharing: false },
   );
-  const csv = () => http.GET("/tasks/{id}/tables/{name}/csv", { params: { path }, ...AS_FILE });
+  // A key is for programs, which find it in the CSV.
+  const headings = useMemo(
+    () => rows.data?.columns.filter(({ label }) => label !== "Key") ?? [],
+    [rows.data],
+  );
   return (
-    <Panel
-      title={table.title}
-      description={table.caption}
-      actions={
-        <DownloadButton size="xs" file={csv} aria-label={`CSV of ${table.title}`}>
-          CSV
-        </DownloadButton>
-      }
-    >
+    <>
       <Box opacity={rows.isPlaceholderData ? 0.5 : 1}>
         <Loaded query={rows} height={34 * Math.min(table.length + 1, 16)}>
-          {(data) => <DataTable label={table.title} headings={data.columns} rows={data.rows} />}
+          {(data) => <DataTable label={table.title} headings={headings} rows={data.rows} />}
         </Loaded>
       </Box>
       {table.length > limit && (
@@ -45,6 +66,6 @@ export function TableCard({ part: path, table }: { part: Part; table: Schemas["T
         </Text>
       )}
       <Pager paging={paging} total={table.length} />
-    </Panel>
+    </>
   );
 }

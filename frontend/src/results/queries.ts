@@ -1,6 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { api, bodyOf, byId, http, type Schemas } from "@/api/client";
 import { FIXED } from "@/api/queryClient";
+import { AS_FILE } from "@/api/transfers";
 import type { Values } from "@/form/schema";
 import { useProject } from "@/projects/project";
 import { isFinished, type TaskRequest } from "@/tasks/queries";
@@ -22,6 +23,12 @@ export const figureQuery = (path: Part) =>
     { params: { path } },
     { ...FIXED, structuralSharing: false },
   );
+
+export const tableCsv = (path: Part) => () =>
+  http.GET("/tasks/{id}/tables/{name}/csv", { params: { path }, ...AS_FILE });
+
+export const geneLists = (id: string) => () =>
+  http.GET("/tasks/{id}/gene-lists", { ...byId(id), ...AS_FILE });
 
 /** Runs a quick analysis only to be looked at: it is not listed, and viewers may ask too. */
 export function useView(analysis: string, params: Values) {

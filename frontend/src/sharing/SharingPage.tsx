@@ -28,19 +28,21 @@ export function SharingPage() {
   const navigate = useNavigate();
   const account = useAccount();
   const paging = usePaging();
-  const members = api.useQuery(
-    "get",
-    "/projects/{id}/members",
-    { params: { path: { id }, query: paging.query } },
-    paging.options,
-  );
+  const members = api.useQuery("get", "/projects/{id}/members", paging.of(id), paging.options);
 
   async function share({ email = "", role = "" }) {
     const body = { email, role: role as Role };
     const { invitation } = await bodyOf(http.POST("/projects/{id}/members", { ...byId(id), body }));
     if (invitation) showLink("This person has no account yet", invitation);
   }
-  const changeRole = useMutation({ mutationFn: share });
+  const reshare = useMutation({ mutationFn: share });
+  function changeRole(email: string, role: string) {
+    if (email !== account?.email) return reshare.mutate({ email, role });
+    confirm(
+      { title: "Stop being an owner?", action: "Change my role", submit: () => share({ email, role }) },
+      `Only another owner of “${name}” can undo this.`,
+    );
+  }
 
   const add = () =>
     openForm(
@@ -94,7 +96,7 @@ export function SharingPage() {
                 aria-label={`Role of ${email}`}
                 data={ROLES}
                 value={role}
-                onChange={({ target }) => changeRole.mutate({ email, role: target.value })}
+                onChange={({ target }) => changeRole(email, target.value)}
               />
             ) : (
               humanise(role)
@@ -119,12 +121,7 @@ export function SharingPage() {
 
 function Invitations({ id }: { id: string }) {
   const paging = usePaging();
-  const invitations = api.useQuery(
-    "get",
-    "/projects/{id}/invitations",
-    { params: { path: { id }, query: paging.query } },
-    paging.options,
-  );
+  const invitations = api.useQuery("get", "/projects/{id}/invitations", paging.of(id), paging.options);
   const withdraw = api.useMutation("delete", "/projects/{id}/invitations/{invitation_id}");
   return (
     <Panel title="Open invitations">

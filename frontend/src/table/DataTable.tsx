@@ -1,4 +1,4 @@
-import { Anchor, Group, Stack, Text, TextInput, UnstyledButton } from "@mantine/core";
+import { Anchor, Group, Stack, Text, UnstyledButton } from "@mantine/core";
 import {
   createColumnHelper,
   createSortedRowModel,
@@ -7,9 +7,10 @@ import {
   useTable,
 } from "@tanstack/react-table";
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { ArrowDown, ArrowUp, Search } from "lucide-react";
+import { ArrowDown, ArrowUp } from "lucide-react";
 import { type ReactNode, useDeferredValue, useMemo, useRef, useState } from "react";
 import { counted, integer } from "@/ui/format";
+import { SearchBox } from "@/ui/SearchBox";
 import {
   cellLink,
   cellText,
@@ -57,6 +58,7 @@ export function DataTable({ label, headings, rows, controls = {}, onClickRow }: 
     [virtual, rows, headings],
   );
   const scroller = useRef<HTMLElement>(null);
+  const toTop = () => scroller.current?.scrollTo({ top: 0 });
   const virtualizer = useVirtualizer({
     enabled: virtual,
     count: sorted.length,
@@ -72,14 +74,14 @@ export function DataTable({ label, headings, rows, controls = {}, onClickRow }: 
     <Stack gap="xs">
       {rows.length >= SEARCH_FROM && (
         <Group justify="space-between">
-          <TextInput
+          <SearchBox
             size="xs"
-            type="search"
-            placeholder="Search"
-            aria-label={`Search ${label}`}
-            leftSection={<Search />}
+            of={label}
             value={query}
-            onChange={(event) => setQuery(event.target.value)}
+            onChange={(text) => {
+              setQuery(text);
+              toTop();
+            }}
           />
           <Text size="xs" c="dimmed" aria-live="polite">
             {data !== rows && `${integer(data.length)} of `}
@@ -113,7 +115,10 @@ export function DataTable({ label, headings, rows, controls = {}, onClickRow }: 
                     <UnstyledButton
                       className={classes.sorter}
                       aria-label={heading.label || "Row"}
-                      onClick={() => column?.toggleSorting()}
+                      onClick={() => {
+                        column?.toggleSorting();
+                        toTop();
+                      }}
                     >
                       {heading.label}
                       {order && (order === "asc" ? <ArrowUp /> : <ArrowDown />)}

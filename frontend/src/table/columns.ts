@@ -33,7 +33,7 @@ export function columnWidth(rows: Row[], heading: Heading): number {
   const longest = Math.max(...rows.filter((_, i) => i % step === 0).map((r) => cellText(r, heading).length));
   const words = heading.label.split(" ").map((word) => word.length);
   const label = Math.max(heading.label.length / 2, ...words) + 3;
-  return Math.min(360, 40 + 8 * Math.max(longest, label, 5));
+  return Math.min(360, 30 + 8 * Math.max(longest, label, 5));
 }
 
 /** The rows in which every word of the query is found in some column of text. */

@@ -5,8 +5,6 @@ export type Task = Schemas["TaskInfo"];
 export type TaskRequest =
   Routes["/projects/{id}/tasks"]["post"]["requestBody"]["content"]["application/json"];
 
-export const LONGEST_NAME = 200;
-
 export const isFinished = ({ status }: Pick<Task, "status">) => status !== "queued" && status !== "running";
 
 /** The service holds each request until the work ends, or this long: so an end shows at once, and progress often. */

@@ -3,7 +3,7 @@ import { useMutation } from "@tanstack/react-query";
 import { ChevronDown, Download as DownloadIcon } from "lucide-react";
 import { type Download, save } from "@/api/transfers";
 
-export const useDownload = () => useMutation({ mutationFn: save, meta: { readOnly: true } });
+const useDownload = () => useMutation({ mutationFn: save, meta: { readOnly: true } });
 
 type Look = ButtonProps & { "aria-label"?: string };
 

@@ -1,19 +1,26 @@
 import { Card, Group, Pagination, Stack, Table, VisuallyHidden } from "@mantine/core";
 import { keepPreviousData, type UseQueryResult } from "@tanstack/react-query";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useState } from "react";
 import { Loaded } from "./states";
 
 export function usePaging(limit = 25) {
   const [page, setPage] = useState(1);
   const options = { placeholderData: keepPreviousData };
-  return { page, setPage, query: { offset: (page - 1) * limit, limit }, options };
+  const query = { offset: (page - 1) * limit, limit };
+  /** The request for this page of what a project holds. */
+  const of = (id: string) => ({ params: { path: { id }, query } });
+  return { page, setPage, query, of, options };
 }
 
-type Paging = ReturnType<typeof usePaging>;
+export type Paging = ReturnType<typeof usePaging>;
 
 export function Pager({ paging, total }: { paging: Paging; total: number }) {
   const pages = Math.max(1, Math.ceil(total / paging.query.limit));
-  if (pages === 1 && paging.page === 1) return null;
+  // Deleting the last item of the last page takes that page away.
+  useEffect(() => {
+    if (paging.page > pages) paging.setPage(pages);
+  });
+  if (pages === 1) return null;
   return (
     <Group justify="center">
       <Pagination

@@ -1,12 +1,12 @@
 import { Box, Button, Code, CopyButton } from "@mantine/core";
 import { Check, Copy } from "lucide-react";
 
-export function CopyText({ text, label = "Copy" }: { text: string; label?: string }) {
+export function CopyText({ text }: { text: string }) {
   return (
     <CopyButton value={text}>
       {({ copied, copy }) => (
         <Button size="xs" variant="default" leftSection={copied ? <Check /> : <Copy />} onClick={copy}>
-          {copied ? "Copied" : label}
+          {copied ? "Copied" : "Copy"}
         </Button>
       )}
     </CopyButton>

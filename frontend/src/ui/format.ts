@@ -8,17 +8,20 @@ const moment = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle
 
 export const integer = (value: number) => whole.format(value);
 
+const scientific = (value: number, decimals: number) =>
+  value.toExponential(decimals).replace(/-(\d)$/, "-0$1");
+
 /** Three significant digits, but whole units are never rounded away. */
 export function number(value: number): string {
   const size = Math.abs(value);
-  if (size >= 1e12 || (size > 0 && size < 1e-4)) return value.toExponential(2);
+  if (size >= 1e12 || (size > 0 && size < 1e-4)) return scientific(value, 2);
   return size >= 100 || Number.isInteger(value) ? whole.format(value + 0) : significant.format(value);
 }
 
 /** Never reads as zero. */
-export function pValue(p: number): string {
+function pValue(p: number): string {
   if (p < 1e-300) return "< 1e-300";
-  return p < 1e-4 ? p.toExponential(1) : p.toPrecision(2);
+  return p < 1e-4 ? scientific(p, 1) : p.toPrecision(2);
 }
 
 export function formatValue(value: unknown, format: Format, missing = ""): string {

@@ -15,12 +15,7 @@ import { useCreate, WorkflowMenu } from "./WorkflowMenu";
 export function WorkflowsPage() {
   const { id, params, canEdit } = useProject();
   const paging = usePaging();
-  const workflows = api.useQuery(
-    "get",
-    "/projects/{id}/workflows",
-    { params: { path: { id }, query: paging.query } },
-    paging.options,
-  );
+  const workflows = api.useQuery("get", "/projects/{id}/workflows", paging.of(id), paging.options);
   return (
     <Page
       title="Workflows"

@@ -1,6 +1,6 @@
 import { ActionIcon, Button, Group, Input, Menu, Stack, Text } from "@mantine/core";
 import { ArrowUp, Plus, X } from "lucide-react";
-import { useContext } from "react";
+import { useContext, useState } from "react";
 import { ErrorsContext, type FieldProps } from "../context";
 import { childPath } from "../errors";
 import classes from "../form.module.css";
@@ -15,6 +15,14 @@ export function ListField(props: FieldProps<FieldOf<"list">>) {
   const errors = useContext(ErrorsContext);
   const items: unknown[] = Array.isArray(value) ? value : [];
   const set = (next: unknown[]) => onChange(next.length === 0 && field.nullable ? cleared(field) : next);
+  // A control may hold state of its own, which has to follow its item when the items change places.
+  const [keys, setKeys] = useState<number[]>([]);
+  const keyOf = (k: number) => keys[k] ?? Math.max(-1, ...keys) + 1 + k - keys.length;
+  const positions = [...items.keys()];
+  function arrange(order: number[]) {
+    setKeys(order.map(keyOf));
+    set(order.map((k) => items[k]));
+  }
 
   return (
     <Labelled {...props}>
@@ -27,7 +35,7 @@ export function ListField(props: FieldProps<FieldOf<"list">>) {
           onChange: (v: unknown) => set(items.with(k, v)),
         };
         return (
-          <Stack key={`${k} ${label}`} gap="xs" className={classes.item} role="group" aria-label={label}>
+          <Stack key={keyOf(k)} gap="xs" className={classes.item} role="group" aria-label={label}>
             <Group justify="space-between" wrap="nowrap" align="start">
               <div>
                 <Text size="sm" fw={600}>
@@ -41,12 +49,12 @@ export function ListField(props: FieldProps<FieldOf<"list">>) {
                 {k > 0 && (
                   <ActionIcon
                     aria-label={`Move ${label} up`}
-                    onClick={() => set(items.toSpliced(k - 1, 2, item, items[k - 1]))}
+                    onClick={() => arrange(positions.toSpliced(k - 1, 2, k, k - 1))}
                   >
                     <ArrowUp />
                   </ActionIcon>
                 )}
-                <ActionIcon aria-label={`Remove ${label}`} onClick={() => set(items.toSpliced(k, 1))}>
+                <ActionIcon aria-label={`Remove ${label}`} onClick={() => arrange(positions.toSpliced(k, 1))}>
                   <X />
                 </ActionIcon>
               </Group>

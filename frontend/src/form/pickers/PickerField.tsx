@@ -15,7 +15,7 @@ export function PickerField({ picked, ...props }: FieldProps & { picked: FieldOf
       schema={picked.schema}
       most={several ? (field.schema.maxItems ?? Infinity) : 1}
       clearable={!field.required}
-      placeholder={placeholder(field, "None") ?? "Choose"}
+      placeholder={placeholder(field, "Optional") ?? "Choose"}
       value={asList(value).map(String)}
       onChange={(chosen) => onChange(several ? listOrCleared(field, chosen) : (chosen[0] ?? cleared(field)))}
     />

@@ -18,7 +18,7 @@ export function TermsField({ picked, ...props }: FieldProps & { picked: FieldOf<
       <Picker
         {...useInputProps(props)}
         {...picker}
-        placeholder={placeholder(field, "None") ?? "Choose"}
+        placeholder={placeholder(field, "Optional") ?? "Choose"}
         value={variables}
         onChange={(chosen) => set(chosen, interactions)}
       />

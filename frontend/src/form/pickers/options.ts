@@ -19,7 +19,7 @@ export interface Option {
   detail?: string;
 }
 
-export interface Offer {
+interface Offer {
   options: Option[];
   /** Whether a name that is not listed may be typed. The service has the last word on it. */
   open?: boolean;
