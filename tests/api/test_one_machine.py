@@ -118,7 +118,7 @@ def test_limits_and_crashes_fail_a_task_readably_while_others_go_on(tmp_path):
         def crash():
             for process in server.process.descendants():
                 with suppress(psutil.Error):
-                    if "Coordinator.run" in process.cmdline()[0] or "_run_unit" in process.cmdline()[0]:
+                    if any(name in str(process.cmdline()) for name in ("Coordinator.run", "_run_unit")):
                         process.kill()
             return ok(user.get(f"/tasks/{crashing}"))["error"]
 

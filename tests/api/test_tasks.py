@@ -83,12 +83,15 @@ def test_a_quick_task_passes_a_study_and_cancelling_kills_the_study(each_server,
     assert ok(user.get(f"/tasks/{long}"))["status"] == "cancelled"
 
 
-def test_a_small_study_passes_another_users_hundred(user, other, cohort):
+def test_a_small_study_passes_another_users_hundred(user, other, cohort, request):
+    """With more studies than cores, Ray once gave the last of them no turn at all."""
+    request.addfinalizer(lambda: user.delete(f"/projects/{user.project}"))
     hundred = [user.submit("signature", **endless_study(cohort)) for _ in range(100)]
-    under_way(user, hundred[0])
+    begun = {task: under_way(user, task)["progress"] for task in hundred[:2]}
     other.run("signature", **study(simulated_cohort(other.new_project()), repeats=1))
     assert ok(user.get(f"/projects/{user.project}/tasks", params={"status": "queued"}))["total"] == 98
-    ok(user.delete(f"/projects/{user.project}"))
+    for task, progress in begun.items():
+        assert ok(user.get(f"/tasks/{task}"))["progress"] > progress
 
 
 def test_one_seed_gives_one_result_with_one_worker_or_two(server, postgres_server):

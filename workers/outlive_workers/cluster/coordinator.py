@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Any
 
 from outlive_workers.analyses.context import Context, Shared, Unit, Value
 from outlive_workers.analyses.registry import ANALYSES
@@ -11,20 +12,22 @@ from outlive_workers.cluster.parcels import Parcel, open_value, pack, seal_value
 from outlive_workers.cluster.units import fan_out, worker_cache
 from outlive_workers.cohort.cohort import Cohort
 from outlive_workers.result import Result
-from outlive_workers.storage import Source
+from outlive_workers.storage import Artifact, Source
 
 # For this long a quick analysis runs its units itself, so that it does not wait for a busy core.
 QUICK_SECONDS = 1.5
 
 
 class RayContext(Context):
-    def __init__(self, ticket: Ticket, job: Job, inputs: dict[str, Parcel], held: dict[str, Cohort]) -> None:
+    def __init__(
+        self, ticket: Ticket, job: Job, inputs: dict[str, Parcel], held: dict[str, Cohort], unit_task: Any
+    ) -> None:
         sources = {
             item_id: Source(job.names[item_id], parcel.size, partial(parcel.open, ticket.key))
             for item_id, parcel in inputs.items()
         }
         super().__init__(sources, job.records)
-        self._ticket = ticket
+        self._fan_out = partial(fan_out, unit_task, ticket)
         self._held = held
         self._local_until = time.monotonic() + QUICK_SECONDS * ANALYSES[job.analysis].quick
         self.state = (0.0, "")
@@ -56,7 +59,7 @@ class RayContext(Context):
         while len(values) < len(units) and time.monotonic() < self._local_until:
             values[len(values)] = function(shared, units[len(values)])
         if (local := len(values)) < len(units):
-            for position, value in fan_out(self._ticket, function, shared, units[local:]):
+            for position, value in self._fan_out(function, shared, units[local:]):
                 values[local + position] = value
                 share = len(values) / len(units)
                 self.progress(span[0] + share * (span[1] - span[0]), message)
@@ -64,7 +67,8 @@ class RayContext(Context):
 
 
 class Coordinator:
-    def __init__(self) -> None:
+    def __init__(self, unit_task: Any) -> None:
+        self._unit_task = unit_task
         self._held: dict[str, Cohort] = {}
         self._context: RayContext | None = None
         self._result: Result | None = None
@@ -86,7 +90,7 @@ class Coordinator:
     def run(self, ticket: Ticket, sealed_job: bytes, inputs: dict[str, Parcel]) -> bytes | None:
         """Compute the result and keep it for `deliver`, or return the sealed JobError."""
         job: Job = open_value(ticket.key, sealed_job)
-        self._context = RayContext(ticket, job, inputs, self._held)
+        self._context = RayContext(ticket, job, inputs, self._held, self._unit_task)
         try:
             outcome = guarded(partial(_execute, job, self._context), ticket.memory_limit)
         finally:
@@ -110,9 +114,10 @@ def _execute(job: Job, context: Context) -> Result:
 
 
 def _pack_result(key: bytes, result: Result) -> Done:
-    labels = [ArtifactLabel(artifact.kind, artifact.name, artifact.card()) for artifact in result.artifacts]
+    artifacts: list[Artifact] = result.artifacts
+    labels = [ArtifactLabel(artifact.kind, artifact.name, artifact.card()) for artifact in artifacts]
     return Done(
         labels=seal_value(key, Labels(result.headline, labels)),
         result=pack(key, lambda stream: stream.write(result.to_bytes())),
-        artifacts=[pack(key, artifact.write) for artifact in result.artifacts],
+        artifacts=[pack(key, artifact.write) for artifact in artifacts],
     )

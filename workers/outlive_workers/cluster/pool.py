@@ -11,7 +11,7 @@ from outlive_workers.cluster.coordinator import Coordinator
 from outlive_workers.cluster.jobs import ArtifactLabel, Done, Job, Labels, Ticket, WorkerLostError
 from outlive_workers.cluster.node import COORDINATOR, ray
 from outlive_workers.cluster.parcels import new_key, open_value, pack, seal_value
-from outlive_workers.cluster.units import warm_cores
+from outlive_workers.cluster.units import UNIT_TASK, warm_cores
 
 # Its second thread answers for progress while the first computes.
 _Actor = ray.remote(num_cpus=0, resources={COORDINATOR: 1}, max_concurrency=2)(Coordinator)
@@ -60,7 +60,7 @@ class Pool:
         """Have at least this many coordinators, busy ones included."""
         with self._lock:
             while self._busy + len(self._idle) < total:
-                self._idle.insert(0, _Actor.remote())
+                self._idle.insert(0, _Actor.remote(UNIT_TASK))
 
     @contextmanager
     def run(self, job: Job, inputs: Mapping[str, Input], watch: Watcher) -> Iterator[Output]:
@@ -91,7 +91,7 @@ class Pool:
     @contextmanager
     def _coordinator(self) -> Iterator[Any]:
         with self._lock:
-            actor = self._idle.pop() if self._idle else _Actor.remote()
+            actor = self._idle.pop() if self._idle else _Actor.remote(UNIT_TASK)
             self._busy += 1
         try:
             yield actor

@@ -36,7 +36,9 @@ def _stay(seconds: float) -> str:
     return str(ray.get_runtime_context().get_worker_id())
 
 
-_unit_task = ray.remote(num_cpus=1, max_retries=2)(_run_unit)
+# Ray gives each process's copy of this a queue of its own, and lets some queues starve. So the dispatcher
+# hands its copy to every coordinator, and all units wait in one line.
+UNIT_TASK = ray.remote(num_cpus=1, max_retries=2)(_run_unit)
 _stay_task = ray.remote(num_cpus=1)(_stay)
 
 
@@ -54,7 +56,7 @@ def warm_cores(seconds: float) -> None:
 
 
 def fan_out(
-    ticket: Ticket, function: Callable[[Any, Any], Any], shared: Any, units: Sequence[Any]
+    unit_task: Any, ticket: Ticket, function: Callable[[Any, Any], Any], shared: Any, units: Sequence[Any]
 ) -> Iterator[tuple[int, Any]]:
     """Each unit's position and value, in the order in which they finish."""
     common = pack(ticket.key, lambda stream: pickle.dump((function, shared), stream, pickle.HIGHEST_PROTOCOL))
@@ -67,7 +69,7 @@ def fan_out(
                 most, counted_at = _IN_FLIGHT_PER_CORE * max(cores(), 1), time.monotonic()
             while sent < len(units) and len(running) < most:
                 unit = seal_value(ticket.key, units[sent])
-                running[_unit_task.remote(ticket, map_id, common, unit)] = sent
+                running[unit_task.remote(ticket, map_id, common, unit)] = sent
                 sent += 1
             for reference in ray.wait(list(running), timeout=1)[0]:
                 position = running.pop(reference)
