@@ -1,11 +1,10 @@
 """The tutorial, followed step by step, and the interactive page of the API."""
 
 import re
-import secrets
 
 from playwright.sync_api import expect
 
-from tests.support.client import PASSWORD, ok
+from tests.support.client import ok
 from tests.support.paths import DATA, ROOT
 
 TUTORIAL = (ROOT / "docs/tutorial.md").read_text()
@@ -40,10 +39,7 @@ def test_the_tutorial_names_only_what_its_pages_show(visit):
 
     page.goto("/")
     press("Create an account")
-    user.at("Create an account")
-    user.field("Email").fill(f"{secrets.token_hex(4)}@example.org")
-    user.field("Password").fill(PASSWORD)
-    page.keyboard.press("Enter")
+    user.register()
     user.sees("Try the example project")
     look()
     press("Try the example project")

@@ -2,14 +2,15 @@ import csv
 import io
 import re
 
+import numpy as np
 from playwright.sync_api import expect
 
 MARKUP, FORMULA = "<b>x</b>", "=1+1"
 
 
-def table(header, rows):
+def table(header, rows, name="patients.csv"):
     text = "\n".join(",".join(map(str, row)) for row in [header, *rows])
-    return {"name": "patients.csv", "mimeType": "text/csv", "buffer": text.encode()}
+    return {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
 
 
 def test_an_ambiguous_status_waits_for_an_answer(user):
@@ -54,6 +55,28 @@ def test_an_endpoint_is_corrected_by_hand(user):
     user.press("Cohort: patients (test)")
     user.at("patients (test)")
     expect(user.number("Patients")).to_have_text("10")
+
+
+def test_raw_counts_join_a_faster_upload_and_are_transformed_as_proposed(user):
+    """The matrix, dropped first, once took the place of the table that had overtaken it."""
+    ids = [f"P{k}" for k in range(30)]
+    counts = np.random.default_rng(0).lognormal(5, 2, (200, 30)).astype(int)
+    held = []
+    user.page.route(re.compile(r"name=counts\.csv"), lambda route: held.append(route))
+    user.drop(table(["gene", *ids], [(f"G{j}", *row) for j, row in enumerate(counts)], "counts.csv"))
+    user.sees("counts.csv")
+    user.drop(table(["patient", "os_days", "os_event"], [(p, 9 + k, k % 2) for k, p in enumerate(ids)]))
+    expect(user.number("Events")).to_have_text("15")
+    held[0].continue_()
+    expect(user.number("Matched samples")).to_have_text("30 of 30")
+    user.find("radio", "Keep the values").check()
+    user.press("Import")
+    user.press("Transform the matrix as proposed")
+    user.inspect("transform-form")
+    user.run()
+    user.press(re.compile("^Cohort: "))
+    expect(user.number("Genes")).to_be_visible()
+    expect(user.find("link", "Transform the matrix as proposed")).to_have_count(0)
 
 
 def test_markup_and_formulas_stay_text(user):

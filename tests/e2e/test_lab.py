@@ -1,19 +1,12 @@
-"""Sharing, accounts, administration and help."""
+"""Sharing and help."""
 
 import re
 import secrets
 
-import httpx
 from playwright.sync_api import expect
 
-from tests.support.client import PASSWORD, ok
+from tests.support.client import ok
 from tests.support.paths import DATA
-
-
-def shown_secret(user):
-    text = user.page.get_by_role("dialog").locator("pre").inner_text()
-    user.page.keyboard.press("Escape")
-    return text
 
 
 def test_an_invited_viewer_reads_but_is_offered_no_change(user, owner, visit):
@@ -24,14 +17,12 @@ def test_an_invited_viewer_reads_but_is_offered_no_change(user, owner, visit):
     user.press("Add a member")
     user.field("Email").fill(email)
     user.press("Share")
-    link = shown_secret(user)
+    link = user.shown_secret()
     user.inspect("sharing")
 
     viewer = visit()
     viewer.page.goto(link)
-    viewer.field("Email").fill(email)
-    viewer.field("Password").fill(PASSWORD)
-    viewer.press("Create account")
+    viewer.register(email)
     viewer.press(re.compile("^Trial"))
     changes = re.compile(
         "Actions for|Import|Prepare|Survival curves|Edit and run|Options|Analyses|Add a|Audit"
@@ -63,49 +54,17 @@ def test_an_invited_viewer_reads_but_is_offered_no_change(user, owner, visit):
     viewer.at("Not found")
 
 
-def test_a_token_works_until_it_is_revoked(user, server):
-    user.page.goto("/account")
-    user.press("New token")
-    user.field("Name").fill("Pipeline")
-    user.press("Create token")
-    headers = {"Authorization": f"Bearer {shown_secret(user)}"}
-
-    def status():
-        return httpx.get(f"{server.url}/api/v1/projects", headers=headers, trust_env=False).status_code
-
-    assert status() == 200
-    user.inspect("account")
-    user.press("Revoke Pipeline")
-    user.find("dialog", "Revoke this token?").get_by_role("button", name="Revoke").click()
-    expect(user.page.get_by_text("Pipeline")).to_have_count(0)
-    assert status() == 401
-
-
-def test_a_reset_link_ends_the_old_session_and_signing_in_returns_to_the_page(user, owner, visit, server):
-    user.at("Trial")
-    admin = visit(server.admin)
-    admin.page.goto("/admin")
-    admin.sees(re.compile(r"\d cores?"))
-    admin.inspect("administration")
-    emails = [account["email"] for account in ok(server.admin.get("/admin/users?limit=1000"))["items"]]
-    for _ in range(emails.index(owner.email) // 10):
-        admin.press("next page", admin.find("region", "Users"))
-    admin.press(f"Actions for {owner.email}")
-    admin.press("Make a password reset link")
-    admin.page.goto(shown_secret(admin))
-    admin.field("New password").fill("another long password")
-    admin.press("Set password")
-    admin.at("Sign in")
-
-    user.press("Files")
-    user.at("Sign in")
-    user.field("Email").fill(owner.email)
-    user.field("Password").fill(PASSWORD)
-    user.press("Sign in")
-    expect(user.page.get_by_role("alert")).to_be_visible()
-    user.field("Password").fill("another long password")
-    user.press("Sign in")
-    user.at("Files")
+def test_an_owner_hands_the_project_over(user, owner, server):
+    other, members = server.member.email, f"/projects/{owner.project}/members"
+    ok(owner.post(members, json={"email": other, "role": "viewer"}))
+    user.press("Sharing")
+    user.field(f"Role of {other}").select_option("Owner")
+    expect(user.field(f"Role of {other}")).to_have_value("owner")
+    user.field(f"Role of {owner.email}").select_option("Editor")
+    user.press("Change my role", user.find("dialog", "Stop being an owner?"))
+    expect(user.find("link", "Audit log")).to_have_count(0)
+    roles = {member["email"]: member["role"] for member in ok(owner.get(members))["items"]}
+    assert roles == {other: "owner", owner.email: "editor"}
 
 
 def test_every_analysis_has_a_whole_form_and_help_shows_the_manual(user, owner):

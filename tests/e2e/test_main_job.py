@@ -2,12 +2,10 @@
 
 import io
 import re
-import secrets
 import zipfile
 
 from playwright.sync_api import expect
 
-from tests.support.client import PASSWORD
 from tests.support.paths import shared
 
 
@@ -19,11 +17,7 @@ def test_a_new_user_gets_a_signature_from_two_files(visit):
     user.at("Sign in")
     user.inspect("sign-in", dark_too=True)
     user.press("Create an account")
-    user.at("Create an account")
-    user.field("Email").fill(f"{secrets.token_hex(4)}@example.org")
-    user.field("Password").fill(PASSWORD)
-    page.keyboard.press("Enter")
-    user.at("Projects")
+    user.register()
     user.inspect("no-projects")
 
     user.press("New project")

@@ -57,21 +57,13 @@ def test_a_failed_analysis_says_why_and_is_put_right_by_keyboard(user, owner):
     user.sees('Did you mean "size"?')
     user.inspect("failed", dark_too=True)
 
-    def tab_to(control):
-        expect(control).to_be_visible()
-        for _ in range(30):
-            keys.press("Tab")
-            if control.evaluate("element => element === document.activeElement"):
-                return
-        raise AssertionError(f"Tab does not reach {control}")
-
-    tab_to(user.find("link", "Edit and run"))
+    user.tab_to(user.find("link", "Edit and run"))
     keys.press("Enter")
-    tab_to(user.field("Terms"))
+    user.tab_to(user.field("Terms"))
     keys.press("Backspace")
     keys.type("siz")
     expect(page.locator("[data-combobox-selected]")).to_contain_text("size")
     keys.press("Enter")
-    tab_to(user.find("button", "Run"))
+    user.tab_to(user.find("button", "Run"))
     keys.press("Enter")
     expect(user.find("cell", "size").first).to_be_visible()

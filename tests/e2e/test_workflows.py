@@ -86,13 +86,6 @@ def test_a_template_is_extended_by_keyboard_alone(user, owner):
     create(user, "Train and test")
     keys = user.page.keyboard
 
-    def tab_to(control):
-        for _ in range(60):
-            if control.evaluate("control => control === document.activeElement"):
-                return
-            keys.press("Tab")
-        raise AssertionError(f"the Tab key never reaches {control}")
-
     def arrow_to(choice, marked):
         keys.press("ArrowDown")
         expect(choice).to_be_visible()
@@ -102,7 +95,7 @@ def test_a_template_is_extended_by_keyboard_alone(user, owner):
             keys.press("ArrowDown")
         keys.press("Enter")
 
-    tab_to(user.find("button", "Add a block"))
+    user.tab_to(user.find("button", "Add a block"))
     for key in ("Enter", "Escape", "Enter"):
         keys.press(key)
         focused = ("button", "Add a block") if key == "Escape" else ("menuitem", "Data source")
@@ -110,15 +103,15 @@ def test_a_template_is_extended_by_keyboard_alone(user, owner):
     arrow_to(user.find("menuitem", "Predictor"), ":focus")
     expect(user.find("region", "Settings of Predictor")).to_be_focused()
     for label, choice in (("Hypothesis from", "Learning machine"), ("Data set from", "Split: test")):
-        tab_to(user.field(label))
+        user.tab_to(user.field(label))
         arrow_to(user.find("option", choice), "[data-combobox-selected]")
-    tab_to(user.find("button", "Run"))
+    user.tab_to(user.find("button", "Run"))
     keys.press("Enter")
     user.sees("Every result is up to date.")
     user.sees("scored 36 samples")
     user.inspect("workflow-done", dark_too=True)
 
-    tab_to(node(user, "Predictor"))
+    user.tab_to(node(user, "Predictor"))
     keys.press("Enter")
     keys.press("ArrowDown")
     user.sees("Unsaved changes")

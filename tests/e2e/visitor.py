@@ -6,6 +6,7 @@ dark at a laptop's width, and at a tablet's.
 
 import os
 import re
+import secrets
 from functools import cache
 from pathlib import Path
 
@@ -87,6 +88,14 @@ class Visitor:
             self.find("option", re.compile(f"^{re.escape(option)}")).first.click()
         field.blur()
 
+    def tab_to(self, control):
+        expect(control).to_be_visible()
+        for _ in range(60):
+            if control.evaluate("control => control === document.activeElement"):
+                return
+            self.page.keyboard.press("Tab")
+        raise AssertionError(f"the Tab key never reaches {control}")
+
     def paste(self, label, text):
         self._context.grant_permissions(["clipboard-read", "clipboard-write"])
         self.page.evaluate("text => navigator.clipboard.writeText(text)", text)
@@ -101,6 +110,25 @@ class Visitor:
 
     def at(self, title):
         expect(self.page.get_by_role("heading", level=1)).to_contain_text(title)
+
+    def register(self, email=None):
+        self.at("Create an account")
+        self.field("Email").fill(email or f"{secrets.token_hex(4)}@example.org")
+        self.field("Password").fill(PASSWORD)
+        self.page.keyboard.press("Enter")
+        self.at("Projects")
+
+    def sign_in(self, email, password):
+        self.at("Sign in")
+        self.field("Email").fill(email)
+        self.field("Password").fill(password)
+        self.press("Sign in")
+
+    def shown_secret(self):
+        """The token or link in a dialog, which is then closed."""
+        text = self.page.get_by_role("dialog").locator("pre").inner_text()
+        self.page.keyboard.press("Escape")
+        return text
 
     def drop(self, *files):
         self.field("Files to upload").set_input_files(files)
