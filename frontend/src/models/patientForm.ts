@@ -55,7 +55,7 @@ export function patientForm(card: ModelCard) {
     properties.times = {
       title: `${curveName(card)} at${unit ? ` (${unit})` : " times"}`,
       items: { type: "number" },
-      default: horizon ? [Number(horizon.toPrecision(3))] : [],
+      default: horizon ? [horizon >= 100 ? Math.round(horizon) : Number(horizon.toPrecision(3))] : [],
     };
   }
   if (card.risk_groups.length > 1)
