@@ -42,6 +42,13 @@ export const queryClient = new QueryClient({
 
 /** Fetches again all that is in view, except what never changes. */
 export function refresh() {
+  // A query's first fetch is never restarted, though its answer may date from before the change.
+  for (const { queryKey, promise, state } of queryClient
+    .getQueryCache()
+    .findAll({ fetchStatus: "fetching" })) {
+    const again = () => queryClient.invalidateQueries({ queryKey, exact: true });
+    if (state.data === undefined) promise?.then(again, again);
+  }
   void queryClient.invalidateQueries();
 }
 
