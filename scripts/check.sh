@@ -4,11 +4,15 @@ set -eux
 
 ruff check
 ruff format --check
-mypy
 lint-imports
-npm --prefix frontend run check
+
+# Beside the next step, which on a first run compiles the numerical code on one core.
+mypy &
+types=$!
 
 client=frontend/src/api/schema.d.ts
 before=$(cksum < $client)
 npm --prefix frontend run generate
 [ "$before" = "$(cksum < $client)" ] || { echo "$client was out of date: commit the new one." >&2; exit 1; }
+npm --prefix frontend run check
+wait $types

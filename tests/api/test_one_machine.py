@@ -1,5 +1,7 @@
 """`outlive serve` watched from outside: what it writes, whom it contacts, and what a crash costs."""
 
+import errno
+import os
 import re
 import shutil
 import signal
@@ -21,6 +23,21 @@ MARKER = "Zq7markerX"
 
 def ray_folder(server):
     return next(Path(p.environ()["RAY_TMPDIR"]) for p in server.process.descendants() if p.name() == "raylet")
+
+
+def written_parts(path):
+    """The object store is gigabytes of holes, which are slow to read."""
+    with path.open("rb") as stream:
+        end, descriptor = 0, stream.fileno()
+        while True:
+            try:
+                start = os.lseek(descriptor, end, os.SEEK_DATA)
+            except OSError as error:
+                if error.errno == errno.ENXIO:  # no more data
+                    return
+                raise
+            end = os.lseek(descriptor, start, os.SEEK_HOLE)
+            yield os.pread(descriptor, end - start, start)
 
 
 def test_a_marker_in_an_upload_is_nowhere_in_the_clear(each_server, user, database, postgres):
@@ -52,12 +69,11 @@ def test_a_marker_in_an_upload_is_nowhere_in_the_clear(each_server, user, databa
         for fd in Path(f"/proc/{raylet.pid}/fd").iterdir()
         if "plasma" in str(fd.resolve()) and fd.is_file()
     ]
-    assert store
+    assert any(any(written_parts(path)) for path in store)
     assert len(written) > 20
     for path in written + store:
-        with suppress(FileNotFoundError), path.open("rb") as stream:
-            while piece := stream.read(64 << 20):
-                assert MARKER.encode() not in piece, path
+        with suppress(FileNotFoundError):
+            assert not any(MARKER.encode() in piece for piece in written_parts(path)), path
 
 
 def test_workers_start_without_the_services_secrets(postgres_server):
@@ -90,7 +106,7 @@ def test_only_loopback_is_contacted_and_a_clean_stop_leaves_nothing(tmp_path):
 def test_a_study_survives_the_death_of_the_server(tmp_path):
     with Server(tmp_path, lease_seconds=5) as server:
         user = Client(server.url).new_project()
-        params = study(simulated_cohort(user))
+        params = study(simulated_cohort(user), repeats=10)
         expected = numbers(user.run("signature", **params))
         under_way(user, task := user.submit("signature", **params))
         left_behind = ray_folder(server)

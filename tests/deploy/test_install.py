@@ -19,9 +19,20 @@ def call(*command, **options):
     assert done.returncode == 0, done.stderr
 
 
-def main_job(folder, source):
+def lend_compiled_kernels(folder):
+    """One install shows that a first start compiles, and the other is spared the minutes."""
+    (installed,) = folder.glob("tools/outlive/lib/*/site-packages")
+    for cached in (ROOT / "workers").rglob("*.nb[ic]"):
+        copy = installed / cached.relative_to(ROOT / "workers")
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(cached, copy)
+
+
+def main_job(folder, source, compiles=True):
     tools = {"UV_TOOL_DIR": str(folder / "tools"), "UV_TOOL_BIN_DIR": str(folder / "bin")}
     call("uv", "tool", "install", source, env=os.environ | tools)
+    if not compiles:
+        lend_compiled_kernels(folder)
     data = shared("data/dlbcl")
     with Server(folder, (folder / "bin" / "outlive", "serve"), cpus=1) as server:
         page = httpx.get(f"{server.url}/projects/any", headers={"Accept": "text/html"}).text
@@ -38,7 +49,7 @@ def test_a_wheel_and_a_git_install_each_run_the_main_job(tmp_path):
     # From a clone, so that the build does not replace the pages that other tests are using.
     call("git", "clone", "--quiet", ROOT, clone := tmp_path / "clone")
     with ThreadPoolExecutor() as pool:
-        from_git = pool.submit(main_job, tmp_path / "git", f"git+file://{ROOT}")
+        from_git = pool.submit(main_job, tmp_path / "git", f"git+file://{ROOT}", compiles=False)
         call("uv", "build", "--wheel", cwd=clone)
         (wheel,) = (clone / "dist").glob("*.whl")
         assert "outlive_api/migrations/env.py" in zipfile.ZipFile(wheel).namelist()
