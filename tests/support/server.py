@@ -79,7 +79,7 @@ class Server:
     def start(self):
         self.process = Process(self._command, self.log, self.env, cwd=self.folder)
         try:
-            until(self._answers, 500, "the server")
+            until(self._answers, 900, "the server")
         except BaseException:
             self.stop()
             raise

@@ -111,7 +111,7 @@ patients = st.tuples(
 )
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")  # those come from earlier tests' sockets
 @settings(max_examples=40, derandomize=True, deadline=None)
 @given(st.lists(patients, min_size=1, max_size=8), st.sampled_from(["plain", "late entry", "several rows"]))
 def test_awkward_data_gives_a_clean_result_or_a_reason(table, shape):

@@ -111,7 +111,7 @@ def test_markup_stays_text_in_a_file():
     assert [texts.count(name) for name in MARKUP] == [2] * len(MARKUP)  # the legend and the numbers at risk
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")  # those come from earlier tests' sockets
 @pytest.mark.parametrize(("format", "start"), [("pdf", b"%PDF"), ("eps", b"%!PS-Adobe-3.0 EPSF")])
 def test_print_formats_embed_fonts_that_journals_accept(format, start, caplog):
     content = to_matplotlib.render(survival(), FigureStyle(), format)
