@@ -194,6 +194,15 @@ def test_tables_join_by_id_and_report_the_rest():
     assert cells(import_proposed(files), "x") == ["a", None, "c"]
 
 
+def test_a_join_loses_no_value_of_a_column_that_both_tables_have():
+    """The fuller column used to replace the other, and P1's age went without a word."""
+    files = {"a.csv": table(age=[50, "", ""], x="abc"), "b.csv": table(age=["", 60, 70], y="abc")}
+    cohort = import_files(
+        files, clinical={"file_id": "a.csv", "id_column": "id"}, more_clinical=[{"file_id": "b.csv"}]
+    )
+    assert (cells(cohort, "age"), cells(cohort, "age (b.csv)")) == ([50, None, None], [None, 60, 70])
+
+
 @pytest.mark.parametrize(
     ("name", "codes", "event", "asked"),
     [

@@ -13,8 +13,9 @@ import pyreadstat
 import pytest
 
 from outlive_workers.errors import InputError
-from outlive_workers.readers import build, limits
+from outlive_workers.readers import build, limits, wide_row
 from tests.support.imports import OS, cells, import_files, import_proposed, import_table, notes, propose
+from tests.support.paths import DATA
 
 IDS = [f"P{k}" for k in range(1, 7)]
 CLINICAL = "id,time,event\n" + "".join(f"P{k},{10 * k},{k % 2}\n" for k in range(1, 7))
@@ -61,6 +62,54 @@ def test_a_matrix_reads_the_same_in_any_layout(kind):
     for cohort in (with_matrix(MATRICES[kind]), proposed):
         assert cohort.matrix().genes == GENES
         np.testing.assert_array_equal(cohort.matrix().values, VALUES)
+
+
+@pytest.mark.parametrize("kind", MATRICES)
+def test_a_matrix_reads_the_same_as_wide_rows(kind, monkeypatch):
+    monkeypatch.setattr(wide_row, "LEAST_CHARACTERS", 0)
+    matrix = with_matrix(MATRICES[kind]).matrix()
+    assert matrix.genes == GENES
+    np.testing.assert_array_equal(matrix.values, VALUES)
+
+
+def test_wide_rows_keep_their_quoted_names_gaps_and_places():
+    ids, values = [f"P{k}" for k in range(200)], np.random.default_rng(0).normal(size=(200, 3))
+    rows = [[f'"{gene}"', *row] for gene, row in zip(GENES, values.T, strict=True)]
+    rows[0][5], rows[1][-1], values[4, 0], values[-1, 1] = "NA", "", np.nan, np.nan
+    header = ["gene", *ids]
+    request = {"expression": {"file_id": "m.csv"}}
+    matrix = import_files({"m.csv": text([header, *rows, header], ",")}, **request).matrix()
+    assert matrix.genes == GENES
+    np.testing.assert_array_equal(matrix.values, values)
+    with pytest.raises(InputError, match=r"line 5 \(TP53\) has 200"):
+        import_files({"m.csv": text([header, *rows, rows[0][:-1]], ",")}, **request)
+
+
+def test_a_numeric_annotation_of_a_gct_file_is_no_sample():
+    """It used to become a patient, whose expression values were the genes' numbers."""
+    cohort = import_proposed({"m.gct": "#1.3\n3\t6\t1\t0\n" + text([["id", "pr_id", *IDS], *by_gene(780)])})
+    assert (cohort.ids, cohort.matrix().annotations) == (tuple(IDS), {"pr_id": ("780",) * 3})
+    np.testing.assert_array_equal(cohort.matrix().values, VALUES)
+
+
+@pytest.mark.parametrize(("labels", "doubtful"), [("0 0 0 1 1 1", False), ("1 0 0 1 1 1", True)])
+def test_cls_labels_that_gsea_would_name_otherwise_are_pointed_out(labels, doubtful):
+    cohort = import_proposed({"m.tsv": MATRICES["annotations"], "kind.cls": f"6 2 1\n# ALL AML\n{labels}\n"})
+    assert cells(cohort, "kind")[1:] == ["ALL", "ALL", "AML", "AML", "AML"]
+    assert ('reads 0 as "ALL" and 1 as "AML"' in notes(cohort)) == doubtful
+
+
+@pytest.mark.parametrize(
+    ("clinical", "matrix", "name"),
+    [
+        ("clinical.csv", "TCGA-BRCA_expression (2).tsv", "TCGA-BRCA"),
+        ("Clinical data.csv", "GSE7390_rna_counts.txt.gz", "GSE7390"),
+        ("trial_A_clinical.csv", "GSE7390.tsv", "trial_A_clinical"),
+        ("clinical.csv", "expression_v2.tsv", "clinical"),
+    ],
+)
+def test_a_cohort_is_named_after_the_first_file_whose_name_tells_something(clinical, matrix, name):
+    assert propose({clinical: CLINICAL, matrix: MATRICES["annotations"]}).cohort.name == name
 
 
 @pytest.mark.parametrize("kind", ["genes in columns", "empty corner"])
@@ -190,6 +239,18 @@ def test_a_workbook_made_by_hand():
     cohort = import_table(content.getvalue(), OS, exclude_invalid=True)
     assert cohort.ids == ("1", "2", "3")
     assert (cells(cohort, "arm"), cells(cohort, "crp")) == (["A", "A", "B"], [None, 1.5, 2.5])
+
+
+@pytest.mark.parametrize("name", ["patients.xls", "patients.ods"])
+def test_older_excel_and_opendocument_workbooks(name):
+    """The table begins at B3, under a title, and a cell of "arm" is merged with the one below."""
+    cohort = import_proposed([DATA / "inputs" / "workbooks" / name])
+    assert cohort.ids == ("007", "008", "009", "010")
+    assert cohort.endpoint().time.tolist() == [60, 59, 58, 57]
+    assert cohort.endpoint().status.tolist() == [1, 0, 1, 0]
+    assert cells(cohort, "dose") == [1.234, 2.5, None, 100]
+    assert cells(cohort, "arm") == ["Ä", "Ä" if name.endswith(".xls") else None, "B", "B"]
+    assert 'row 2 ("Trial A")' in notes(cohort)
 
 
 def test_redcap_events_become_one_row_per_record():

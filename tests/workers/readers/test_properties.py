@@ -4,14 +4,17 @@ import csv
 import datetime
 import gzip
 import io
+from unittest.mock import patch
 
 import numpy as np
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from outlive_workers.readers import table
+from outlive_workers.errors import InputError
+from outlive_workers.readers import table, wide_row
 from outlive_workers.readers.ids import match
+from outlive_workers.readers.text import Text
 from tests.support.imports import OS, SHAPES, cells, import_files, import_table, propose
 
 WORDS = ["Müller", "a, b", "x;y", 'say "no"', "two\nlines", "5' end", "=1+1", "<b>x</b>", "Stage II", "#7"]
@@ -92,6 +95,27 @@ def test_the_size_of_a_batch_changes_nothing(monkeypatch):
     monkeypatch.setattr(table, "BATCH_CELLS", 200)
     np.testing.assert_array_equal(read("expression.tsv"), whole)
     np.testing.assert_array_equal(read("cohort.csv"), whole)
+
+
+def split_rows(content, separator, quotes, least_characters):
+    text = Text("a", lambda: io.BytesIO(content.encode()))
+    try:
+        with patch.object(wide_row, "LEAST_CHARACTERS", least_characters):
+            rows = [row for row in text.rows(separator, quotes=quotes) if any(row[1])]
+    except InputError as error:
+        return str(error)
+    return [(line, len(row), row[0], row[-1], list(row)) for line, row in rows]
+
+
+@settings(max_examples=300, derandomize=True)
+@given(
+    st.lists(st.sampled_from([*',,,\t" \n\ré1', '"a"', '""', '"b",']), min_size=1).map("".join),
+    st.sampled_from(",\t "),
+    st.booleans(),
+)
+@example('"a,1\n2,3\n4",5\n"b""c",6\n', ",", True)
+def test_wide_rows_split_as_the_csv_module_does(content, separator, quotes):
+    assert split_rows(content, separator, quotes, 0) == split_rows(content, separator, quotes, 10**9)
 
 
 DATE_FORMATS = (

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 import polars as pl
 
@@ -47,7 +48,7 @@ def is_words(text: str) -> bool:
     return not (is_number(text) or text.lower() in NO_NUMBER or _DATE.match(text))
 
 
-def mostly_numbers(cells: tuple[str, ...] | list[str]) -> bool:
+def mostly_numbers(cells: Sequence[str]) -> bool:
     numbers = sum(map(is_number, cells))
     return numbers > 0 and numbers >= 3 * sum(map(is_words, cells))
 

@@ -195,12 +195,18 @@ def join(records: Records, other: Records) -> Records:
     for name, field in joined.fields.items():
         if name not in records.fields:
             added.append(field)
-        elif name != other.id_column and (field.cells != records.fields[name].cells).any():
+        elif name != other.id_column and _differ(field.cells, records.fields[name].cells):
             added.append(replace(field, name=f"{name} ({other.label.replace(chr(34), '')})"))
             notes.append(warning(f'Two tables differ in "{name}". The second is called "{added[-1].name}".'))
         elif field.cells.count() > records.fields[name].cells.count():
             added.append(field)
     return replace(records, lines={**joined.lines, **records.lines}).with_fields(*added).noting(*notes)
+
+
+def _differ(cells: pl.Series, others: pl.Series) -> bool:
+    """Whether they disagree, or each has a value that the other lacks: one cannot stand for both."""
+    either = (cells.is_not_null() | others.is_not_null()).sum()
+    return (cells != others).any() or either > max(cells.count(), others.count())
 
 
 def _without_codes(records: Records, field: Field, codes: Sequence[object]) -> Records:

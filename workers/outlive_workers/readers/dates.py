@@ -1,6 +1,8 @@
 """Dates as people write them, as days since 1970."""
 
 import datetime
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +16,9 @@ EPOCH = datetime.date(1970, 1, 1)
 _SPREADSHEET_EPOCH = (datetime.date(1899, 12, 30) - EPOCH).days
 # Serial numbers of the years 1927 to 2091. Smaller numbers are more likely durations or years.
 _SERIALS = (10_000, 70_000)
+_DATE_LIKE = re.compile(
+    r"\d+([-/.] ?)\d+\1\d+|.*\d.*[^\W\d_]{3}.*\d|[A-Za-z]{3,}\.? \d.* \d|\d{4}年|(19|20)\d\d[01]\d[0-3]\d$"
+)
 _TIME_OF_DAY = r"[t\s:]+\d{1,2}:\d\d(:\d\d([.,]\d+)?)?\s*([ap]m)?\s*(z|utc|[-+]\d\d:?\d\d)?$"
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 # How German, French, Spanish, Italian, Portuguese and Dutch begin the names that do not begin as in English.
@@ -111,6 +116,14 @@ def parse_dates(cells: pl.Series) -> Dates:
         distinct.str.contains(r"^\d\d?\.\s?\d\d?\.").any(),
         tuple(remark for remark, holds in assumed.items() if holds),
     )
+
+
+def are_dates(sample: Sequence[str]) -> bool:
+    """Whether most of these cells are dates."""
+    if 2 * sum(bool(_DATE_LIKE.match(cell)) for cell in sample) <= len(sample):
+        return False
+    dates = parse_dates(pl.Series(sample))
+    return bool(dates.faults(dates.proven_order or "day_first").mean() < 0.3)
 
 
 def spell_date(days: float) -> str:

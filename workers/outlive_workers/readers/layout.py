@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
 
 from outlive_workers.errors import InputError
@@ -88,11 +88,11 @@ def find_table(
     return table
 
 
-def _quoted(cells: list[str]) -> str:
+def _quoted(cells: Sequence[str]) -> str:
     return shortened(" ".join(cells[:20]))
 
 
-def _is_marked_header(comment: list[str], first: list[str]) -> bool:
+def _is_marked_header(comment: Sequence[str], first: Sequence[str]) -> bool:
     """Whether the last comment is the header, as in "#id time status" with data right below."""
     if len(comment) != len(first) or not comment[0].startswith("#"):
         return False
@@ -123,7 +123,7 @@ def _header_position(head: list[Row]) -> int:
     return best
 
 
-def _fitted(header: list[str], body: list[list[str]]) -> list[str]:
+def _fitted(header: list[str], body: list[Sequence[str]]) -> list[str]:
     """The header at the rows' usual length, where a row name or a trailing separator explains the gap."""
     width = Counter(map(len, body)).most_common(1)[0][0] if body else len(header)
     if width < len(header):
@@ -133,7 +133,7 @@ def _fitted(header: list[str], body: list[list[str]]) -> list[str]:
     return ["", *header] if width == len(header) + 1 else header
 
 
-def _is_subheader(cells: list[str], below: list[list[str]], width: int) -> bool:
+def _is_subheader(cells: Sequence[str], below: list[Sequence[str]], width: int) -> bool:
     """Units or a second set of names: words above numbers, and nothing that recurs in its column."""
     below = [row[:_JUDGED_COLUMNS] for row in below if len(row) == width]
     if len(cells) != width or not below or any(map(is_number, cells)):
@@ -151,10 +151,13 @@ def data_rows(table: Table, rows: Iterator[Row]) -> Iterator[Row]:
     totals_are_data = False
     for row in rows:
         line, cells = row
-        if cells == table.header or (cells and cells[0] in _UNASSIGNED_READS):
+        if not cells:
+            continue
+        start = cells[0]
+        if (start == table.header[0] and list(cells) == table.header) or start in _UNASSIGNED_READS:
             table.remarks[line] = _quoted(cells)
             continue
-        if totals or len(cells) != width or not (cells[0] and cells[-1]) or cells[0] in _TOTALS:
+        if totals or len(cells) != width or not (start and cells[-1]) or start in _TOTALS:
             first = next(filter(None, map(str.strip, cells)), None)
             if first is None:
                 continue
@@ -173,17 +176,16 @@ def data_rows(table: Table, rows: Iterator[Row]) -> Iterator[Row]:
     table.remarks.update({line: _quoted(cells) for line, cells in totals})
 
 
-def _is_remark(cells: list[str], first: str, width: int) -> bool:
+def _is_remark(cells: Sequence[str], first: str, width: int) -> bool:
     if not cells[0] and all(cell.strip().lower() in NO_NUMBER for cell in cells):
         return True
     if _FOOTNOTE.match(first) or first == "\x1a":  # the latter ends a file of DOS
         return True
-    alone = sum(map(bool, cells)) == 1
-    if first.startswith((*COMMENT_MARKS, "*", "†")):
-        return alone or len(cells) != width
-    if " " not in first and not first.endswith(":"):
+    marked = first.startswith((*COMMENT_MARKS, "*", "†"))
+    if not marked and " " not in first and not first.endswith(":"):
         return False
-    return alone or (len(cells) != width and not any(map(is_number, cells)))
+    alone = sum(map(bool, cells)) == 1
+    return alone or (len(cells) != width and (marked or not any(map(is_number, cells))))
 
 
 def _ragged(table: Table, rows: Iterator[Row]) -> InputError:

@@ -94,7 +94,9 @@ def lay_out(table: Table, file: ExpressionFile, ids: Sequence[str]) -> MatrixLay
     for j, (name, cells) in enumerate(zip(table.header, table.head_columns, strict=True)):
         if j == first or (j < first and not name):
             continue
-        if name not in known and (names.names_annotation(name) or not _holds_values(cells)):
+        if j < table.label_columns:
+            labels.append(j)
+        elif name not in known and (names.names_annotation(name) or not _holds_values(cells)):
             if not name and mostly_numbers(cells):
                 raise InputError(f"Column {j + 1} of {table.label} holds numbers but has no name.")
             labels += [j] if any(cells) else []
@@ -116,10 +118,8 @@ def _genes_in_rows(table: Table, ids: Sequence[str]) -> bool:
     corner = table.header[_name_column(table)]
     if names.names_genes(corner):
         return True
-    if names.names_patients(corner) and corner.lower() not in (
-        "id",
-        "sample",
-    ):  # Xena heads its genes "sample"
+    # Xena heads its genes "sample".
+    if names.names_patients(corner) and corner.lower() not in ("id", "sample"):
         return False
     if across_share:
         raise Doubt(

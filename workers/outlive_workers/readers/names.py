@@ -14,6 +14,7 @@ _ID_WORDS = word_set(
     "id ids pid patid patient patients patientid patnr pt subject subjid usubjid participant case record "
     "barcode sample samples sampleid specimen array accession mrn mouse animal patienten paciente cases"
 )
+_ID_FILLERS = word_set("bcr geo submitter study no nr number code name identifier unique")
 _SAMPLE_WORDS = {"sample", "samples", "sampleid", "specimen", "array", "aliquot", "accession"}
 _GENE_WORDS = {"gene", "genes", "gen", "symbol", "probe", "probes", "probeset", "hugo", "ensembl", "feature"}
 _GENE_NAMES = {"idref", "geneid", "genename", "genesymbol", "probeid", "probesetid"}
@@ -50,20 +51,7 @@ def words(name: str) -> list[str]:
 def names_patients(name: str) -> bool:
     """Whether it is made only of words such as "patient" and "id"."""
     parts = set(words(name))
-    fillers = {
-        "bcr",
-        "geo",
-        "submitter",
-        "study",
-        "no",
-        "nr",
-        "number",
-        "code",
-        "name",
-        "identifier",
-        "unique",
-    }
-    return bool(parts & _ID_WORDS) and parts <= fillers | _ID_WORDS
+    return bool(parts & _ID_WORDS) and parts <= _ID_FILLERS | _ID_WORDS
 
 
 def names_samples(name: str) -> bool:

@@ -1,6 +1,5 @@
 """A clinical table held as columns of tidy text, which remember where in which file they stood."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,16 +13,13 @@ from outlive_workers.arrays import Bools, Ints
 from outlive_workers.errors import InputError
 from outlive_workers.readers import limits
 from outlive_workers.readers.cells import MISSING, NO_NUMBER, is_number, plain_name, shortened, tidy_all
-from outlive_workers.readers.dates import Dates, parse_dates
+from outlive_workers.readers.dates import Dates, are_dates, parse_dates
 from outlive_workers.readers.numbers import Numbers, find_notation, parse_numbers
 from outlive_workers.readers.table import Table
 from outlive_workers.result import Note, info, warning
 from outlive_workers.wording import listed
 
 _SAMPLE = 300
-_DATE_LIKE = re.compile(
-    r"\d+([-/.] ?)\d+\1\d+|.*\d.*[^\W\d_]{3}.*\d|[A-Za-z]{3,}\.? \d.* \d|\d{4}年|(19|20)\d\d[01]\d[0-3]\d$"
-)
 
 
 @dataclass(frozen=True)
@@ -44,10 +40,7 @@ class Field:
 
     @cached_property
     def looks_like_dates(self) -> bool:
-        if 2 * sum(bool(_DATE_LIKE.match(cell)) for cell in self.sample) <= len(self.sample):
-            return False
-        dates = parse_dates(pl.Series(self.sample))
-        return bool(dates.faults(dates.proven_order or "day_first").mean() < 0.3)
+        return are_dates(self.sample)
 
     @cached_property
     def looks_numeric(self) -> bool:

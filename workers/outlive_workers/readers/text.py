@@ -10,7 +10,7 @@ from itertools import dropwhile, islice
 from typing import BinaryIO
 
 from outlive_workers.errors import InputError
-from outlive_workers.readers import limits
+from outlive_workers.readers import limits, wide_row
 from outlive_workers.readers.encoding import NAMES, find_encoding
 from outlive_workers.readers.table import NotATable, Row
 
@@ -96,13 +96,22 @@ class Text:
 
     def rows(self, separator: str, *, quotes: bool = True) -> Iterator[Row]:
         quote = '"' if quotes else None
-        reader = csv.reader(self.lines(), delimiter=separator, quotechar=quote, skipinitialspace=True)
-        line = 1
+        line, wide = 1, list[wide_row.WideRow]()
+
+        def narrow_lines() -> Iterator[str]:
+            """The reader sees an empty line in place of a wide row, unless it is within a quoted cell."""
+            for text in self.lines():
+                is_wide = len(text) >= wide_row.LEAST_CHARACTERS and reader.line_num < line
+                if is_wide and (row := wide_row.WideRow.parse(text, separator, quote)):
+                    wide.append(row)
+                yield "" if wide else text
+
+        reader = csv.reader(narrow_lines(), delimiter=separator, quotechar=quote, skipinitialspace=True)
         try:
             for cells in reader:
                 if reader.line_num > line and _swallows_rows(cells, separator):
                     raise csv.Error
-                yield line, cells
+                yield line, wide.pop() if wide else cells
                 line = reader.line_num + 1
         except csv.Error as error:
             raise InputError(

@@ -9,6 +9,7 @@ from outlive_workers.readers.cells import tidy
 from outlive_workers.readers.layout import data_rows
 from outlive_workers.readers.table import Row, Table, samples_table
 from outlive_workers.readers.text import Text
+from outlive_workers.wording import listed
 
 
 def is_gct(text: Text) -> bool:
@@ -40,6 +41,7 @@ def read_gct(text: Text) -> list[Table]:
     matrix: Table = Table(
         text.label, "GCT", header, body, text.count_lines, holds="expression", separator="\t"
     )
+    matrix.label_columns = 1 + n_labels
     if not traits:
         return [matrix]
     columns = [(tidy(cells[0]), cells[1 + n_labels :]) for _, cells in data_rows(matrix, iter(traits))]
@@ -71,7 +73,15 @@ def read_cls(text: Text, name: str) -> Table:
                 f"{len(codes)} labels and {len(classes)} class names."
             )
         table = samples_table(text.label, "CLS", [(name, codes)])
-        table.value_labels = {name: _class_names(text.label, classes, codes)}
+        table.value_labels = {name: (named := _class_names(text.label, classes, codes))}
+        found = list(dict.fromkeys(codes))
+        if found[:1] and found[0] not in classes and found != list(named)[: len(found)]:
+            meanings = listed([f'{code} as "{class_name}"' for code, class_name in named.items()])
+            table.cautions = [
+                f"The labels of {text.label} do not first appear in the order of their numbers. Outlive "
+                f"reads {meanings}, whereas GSEA names them in the order in which they appear. Check which "
+                "was meant."
+            ]
     table.positional = True
     return table
 

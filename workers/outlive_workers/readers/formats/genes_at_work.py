@@ -23,12 +23,12 @@ class _Layout:
         """Id, description and a cell per sample: the value or, with an offset of 1, its call."""
         step = 2 if self.affy else 1
         width = 2 + step * len(self.samples)
-        for line, cells in self.text.rows("\t", quotes=False):
-            if line < first_line or not any(cells):
+        for line, given in self.text.rows("\t", quotes=False):
+            if line < first_line or not any(given):
                 continue
-            if any(cells[width:]):
+            if any(given[width:]):
                 raise InputError(f"Line {line} of {self.text.label} has more cells than there are samples.")
-            cells += [""] * (width - len(cells))
+            cells = [*given, *[""] * (width - len(given))]
             labels = cells[1::-1] if self.affy else cells[:2]
             yield line, labels + cells[2 + offset : width : step]
 

@@ -32,7 +32,7 @@ def read_series_matrix(text: Text) -> list[Table]:
 
     def body() -> Iterator[Row]:
         for row in text.rows("\t"):
-            if row[1][:1] == ["!series_matrix_table_end"]:
+            if row[1] and row[1][0] == "!series_matrix_table_end":
                 return
             if row[0] > top:
                 yield row
@@ -56,7 +56,7 @@ def _samples(label: str, rows: list[Row]) -> Table:
     if "geo_accession" not in named:
         raise InputError(f'{label} has no line "!Sample_geo_accession", which names the samples.')
     count = len(named["geo_accession"])
-    columns = {name: named[name] for name in _KEPT if name in named}
+    columns = {name: list(named[name]) for name in _KEPT if name in named}
     # A sample that lacks a characteristic has its later ones a line higher, so only the keys count.
     seen: Counter[tuple[int, str]] = Counter()
     for line, (name, *cells) in rows:

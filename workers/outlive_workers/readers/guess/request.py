@@ -1,11 +1,9 @@
 """The likeliest cohort request for some files."""
 
-import re
-from pathlib import PurePosixPath
-
 from outlive_workers.cohort.cohort import Organism
 from outlive_workers.readers.guess.endpoints import guess_endpoints
 from outlive_workers.readers.guess.interview import Interview
+from outlive_workers.readers.guess.naming import cohort_name
 from outlive_workers.readers.guess.roles import guess_roles
 from outlive_workers.readers.records import Field
 from outlive_workers.readers.request import CohortRequest, TableFile
@@ -37,23 +35,17 @@ def guess_request(uploads: Uploads, files: dict[Table, TableFile], interview: In
         if endpoint.event
     }
     species = fields["organism_ch1"].sample[:1] if "organism_ch1" in fields else []
-    named = roles.request.clinical or roles.request.expression
-    assert named is not None
+    tables = (roles.request.clinical, *roles.request.more_clinical, roles.request.expression)
     return CohortRequest.model_validate(
         {
             **dict(roles.request),
-            "name": _cohort_name(uploads.source(named.file_id).name),
+            "name": cohort_name([uploads.source(file.file_id).name for file in tables if file]),
             "endpoints": endpoints,
             "factors": {name: levels for name, f in fields.items() if (levels := _scale(f))},
             "missing_values": {name: codes for name, codes in unknown.items() if codes},
             "organism": _ORGANISMS.get("".join(species), "human"),
         }
     )
-
-
-def _cohort_name(file_name: str) -> str:
-    stem = PurePosixPath(re.sub(r"(?i)\.gz$", "", file_name)).stem
-    return stem.removesuffix("_series_matrix")[:200].strip() or "Cohort"
 
 
 def _scale(field: Field) -> list[str]:
