@@ -41,6 +41,25 @@ def test_describes_the_variables_and_what_the_import_changed():
     assert (result.summary["n_arrays"], result.summary["suggestion"]) == (59, None)
 
 
+def test_dates_are_shown_along_the_calendar():
+    months = (np.datetime64("2019-11") + np.arange(25)).tolist()
+    dates = [*(f"13/{month:%m/%Y}" for month in months), "lost", None]
+    genes = np.random.default_rng(0).normal(size=(27, 3))
+    result = run(COHORT_OVERVIEW, make_cohort(genes=genes, columns={"surgery": dates}))
+    (row,) = result.tables["variables"].rows()
+    described = "median 13 November 2020, from 13 November 2019 to 13 November 2021; other text in 1 row"
+    assert (row["type"], row["distribution"]) == ("date", described)
+    (panel,) = result.figures["distributions"].panels
+    assert panel.y.categories[:2] == ["Jul–Dec 2019", "Jan–Jun 2020"]
+    assert panel.marks[0].heights.tolist() == [2, 6, 6, 6, 5]
+    assert result.figures["pca"].panels[0].marks[0].name.endswith("13 November 2019 to 13 May 2020")
+
+
+def test_dates_that_read_both_ways_are_not_guessed_at():
+    result = run(COHORT_OVERVIEW, make_cohort(columns={"surgery": ["01/02/2020", "03/04/2020"]}))
+    assert result.tables["variables"].rows()[0]["type"] == "category"
+
+
 def test_finds_the_batch_and_colours_by_any_variable():
     cohort = batched()
     result = run(COHORT_OVERVIEW, cohort)

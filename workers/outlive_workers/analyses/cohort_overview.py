@@ -9,6 +9,7 @@ from outlive_workers.analyses.overview import matrix, variables
 from outlive_workers.cohort.cohort import Cohort
 from outlive_workers.cohort.column import Column
 from outlive_workers.cohort.steps.suggest import suggest_steps
+from outlive_workers.figures.condensing import evenly
 from outlive_workers.options import CohortId, Options, VariableName
 from outlive_workers.result import Highlight, Result, Table, column, info, warning
 from outlive_workers.wording import counted, listed
@@ -36,7 +37,7 @@ def _add_matrix(result: Result, cohort: Cohort, colour_by: Column | None) -> Non
         result.summary["suggestion"] = {"text": suggestion.text, "steps": steps}
         result.notes.insert(0, warning(suggestion.text))
     if len(rows) > matrix.MOST_SAMPLES:
-        rows = rows[matrix.evenly(len(rows), matrix.MOST_SAMPLES)]
+        rows = rows[evenly(len(rows), matrix.MOST_SAMPLES)]
         result.notes.append(info(f"The plots of the matrix show {len(rows):,} evenly spaced samples."))
     result.figures["sample_distributions"] = matrix.sample_distributions(cohort, rows)
     if (samples := matrix.map_samples(cohort, rows)) is None:

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from outlive_workers.arrays import Floats, Ints
+from outlive_workers.figures.condensing import averaged
 from outlive_workers.figures.dendrogram import dendrogram
 from outlive_workers.figures.marks import Axis, Colour, Figure, HeatMap, Line, Mark, Panel, Points
 from outlive_workers.stats.clustering import leaf_order
@@ -59,10 +60,6 @@ class _Slots:
     def place(self, positions: Floats) -> Floats:
         return (positions + 0.5) * len(self) / len(self.names) - 0.5
 
-    def averaged(self, rows: Floats) -> Floats:
-        starts = np.arange(len(self)) * len(rows) // len(self)
-        return np.asarray(np.add.reduceat(rows, starts) / np.diff(starts, append=len(rows))[:, None])
-
     def axis(self, label: str = "", *, reverse: bool = False) -> Axis:
         names = list(self.names) if len(self.names) <= self.most else []
         return Axis(label=label, limits=(-0.5, len(self) - 0.5), categories=names, reverse=reverse)
@@ -74,7 +71,7 @@ class _Slots:
 
 def _matrix(values: Floats, genes: _Slots, samples: _Slots, shading: Shading) -> tuple[Panel, str]:
     """Genes in rows, and a sentence for the caption if neighbours had to be averaged."""
-    cells = genes.averaged(samples.averaged(values).T)
+    cells = averaged(averaged(values, samples.most).T, genes.most)
     panel = Panel(marks=[shading.heat_map(cells)], x=samples.axis(), y=genes.axis(reverse=True))
     return panel, " Neighbouring cells are averaged." * (cells.size < values.size)
 
@@ -107,7 +104,7 @@ def eisen_plot(
     """`values` is samples x genes. The groups stand from left to right."""
     order = np.concatenate([group.rows for group in groups])
     across, down = _Slots([samples[row] for row in order], MOST_COLUMNS), _Slots(genes, MOST_ROWS)
-    panel, averaged = _matrix(values[order], down, across, shading)
+    panel, remark = _matrix(values[order], down, across, shading)
     borders = across.place(np.unique(np.cumsum([len(group.rows) for group in groups]))[:-1] - 0.5)
     ends = np.array([-0.5, len(down) - 0.5])
     panel.marks.extend(Line(x=np.full(2, x), y=ends, colour=_AMBER, dash="solid", width=2) for x in borders)
@@ -115,7 +112,7 @@ def eisen_plot(
     return Figure(
         title=title,
         panels=[_strip(groups, order, across), _at(panel, 1)],
-        caption=caption + averaged,
+        caption=caption + remark,
         row_heights=[0.12, height],
         share_x=True,
         size=(7.5, height + 1.2),
@@ -198,7 +195,7 @@ def clustered_map(
     gene_order, order = map(leaf_order, trees)
     down = _Slots([genes[j] for j in gene_order], MOST_ROWS)
     across = _Slots([samples[row] for row in order], MOST_COLUMNS)
-    panel, averaged = _matrix(values[np.ix_(order, gene_order)], down, across, shading)
+    panel, remark = _matrix(values[np.ix_(order, gene_order)], down, across, shading)
     above = [_tree(trees[1], "x", across), *[_strip(groups, order, across)] * bool(groups)]
     height = float(np.clip(0.16 * len(genes), 2, 6.5))
     return Figure(
@@ -208,7 +205,7 @@ def clustered_map(
             _at(_tree(trees[0], "y", down), len(above)),
             _at(panel, len(above), 1),
         ],
-        caption=caption + averaged,
+        caption=caption + remark,
         row_heights=[0.9, *[0.12] * bool(groups), height],
         col_widths=[1, 5.5],
         share_x=True,

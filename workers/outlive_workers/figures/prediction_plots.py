@@ -5,15 +5,12 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from outlive_workers.arrays import Floats
+from outlive_workers.figures.condensing import evenly
 from outlive_workers.figures.marks import Axis, Bars, Figure, Line, Mark, Panel, Points, Rule
 from outlive_workers.stats.prediction import Roc
 
 MOST_POINTS = 2000
 SQUARE = (5.8, 5.2)
-
-
-def _thinned(count: int, most: int = MOST_POINTS) -> np.ndarray:
-    return np.unique(np.linspace(0, count - 1, min(count, most)).round().astype(int))
 
 
 def _diagonal(low: float, high: float) -> Line:
@@ -50,7 +47,7 @@ def roc_figure(rocs: Mapping[str, Roc], title: str, caption: str, section: str) 
     marks: list[Mark] = [_diagonal(0, 1)]
     for colour, (name, roc) in enumerate(rocs.items()):
         if np.isfinite(roc.area):
-            drawn = _thinned(len(roc.true_positive))
+            drawn = evenly(len(roc.true_positive), MOST_POINTS)
             x, y = roc.false_positive[drawn], roc.true_positive[drawn]
             marks.append(Line(name=f"{name} (AUC {roc.area:.2f})", colour=colour, x=x, y=y))
     x_axis, y_axis = Axis(label="1 − specificity", limits=(0, 1)), Axis(label="Sensitivity", limits=(0, 1))
@@ -102,7 +99,7 @@ def decision_figure(
 
 
 def observed_figure(observed: Floats, predicted: Floats, title: str, section: str) -> Figure:
-    drawn = _thinned(len(observed))
+    drawn = evenly(len(observed), MOST_POINTS)
     marks: list[Mark] = [
         _diagonal(observed.min(), observed.max()),
         Points(x=predicted[drawn], y=observed[drawn]),

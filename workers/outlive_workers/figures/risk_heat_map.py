@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from outlive_workers.arrays import Floats
+from outlive_workers.figures.condensing import averaged
 from outlive_workers.figures.marks import Axis, Figure, HeatMap, Line, Panel
 
 MOST_COLUMNS = 300
@@ -16,15 +17,14 @@ def risk_heat_map(z: Floats, genes: Sequence[str], scores: Floats, title: str, s
     """`z` is patients x genes, standardised. Genes that rise with the score come first."""
     order = np.argsort(scores, kind="stable")
     rows = np.argsort(-(scores - scores.mean()) @ z, kind="stable")
-    starts = np.linspace(0, len(order), min(len(order), MOST_COLUMNS), endpoint=False).astype(int)
-    sizes = np.diff(np.append(starts, len(order)))
-    cells = np.add.reduceat(z[order][:, rows], starts).T / sizes
-    curve = Line(x=np.arange(len(starts)), y=np.add.reduceat(scores[order], starts) / sizes, colour="ink")
-    limits = (-0.5, len(starts) - 0.5)
+    cells = averaged(z[np.ix_(order, rows)], MOST_COLUMNS).T
+    width = cells.shape[1]
+    curve = Line(x=np.arange(width), y=averaged(scores[order], MOST_COLUMNS), colour="ink")
+    limits = (-0.5, width - 0.5)
     heat = HeatMap(
         values=cells.round(2), scale="diverging", limits=(-SATURATION, SATURATION), label="z-score"
     )
-    averaged = f" Neighbours are averaged into {len(starts)} columns." if len(order) > len(starts) else ""
+    fewer = f" Neighbours are averaged into {width} columns." if len(order) > width else ""
     height = 0.6 + 0.15 * len(genes)
     return Figure(
         title=title,
@@ -37,7 +37,7 @@ def risk_heat_map(z: Floats, genes: Sequence[str], scores: Floats, title: str, s
                 row=1,
             ),
         ],
-        caption=f"These patients chose the genes, so the pattern is optimistic.{averaged}",
+        caption=f"These patients chose the genes, so the pattern is optimistic.{fewer}",
         section=section,
         row_heights=[0.9, height],
         share_x=True,

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from outlive_workers.arrays import Floats
+from outlive_workers.figures.condensing import averaged
 from outlive_workers.figures.dendrogram import dendrogram
 from outlive_workers.figures.marks import Axis, Figure, HeatMap, Panel
 from outlive_workers.stats.clustering import leaf_order
@@ -39,9 +40,7 @@ def clustered_map(similarity: Floats, names: Sequence[str], title: str) -> Figur
     order = leaf_order(tree)
     ordered = similarity[np.ix_(order, order)]
     if count > MOST_CELLS_A_SIDE:
-        starts = np.linspace(0, count, MOST_CELLS_A_SIDE, endpoint=False).astype(int)
-        sizes = np.diff(np.append(starts, count))
-        cells = np.add.reduceat(np.add.reduceat(ordered, starts), starts, axis=1) / np.outer(sizes, sizes)
+        cells = averaged(averaged(ordered, MOST_CELLS_A_SIDE).T, MOST_CELLS_A_SIDE).T
         caption += f" Neighbours are averaged into {MOST_CELLS_A_SIDE} rows and columns."
         return Figure(title=title, panels=[_panel(cells, [])], caption=caption, size=(7.0, 6.2))
     side = float(np.clip(2.5 + 0.14 * count, 4.5, 8.0))

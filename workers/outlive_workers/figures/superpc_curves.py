@@ -3,6 +3,7 @@
 import numpy as np
 
 from outlive_workers.arrays import Floats, Ints
+from outlive_workers.figures.condensing import evenly
 from outlive_workers.figures.marks import Axis, Band, Figure, Line, Mark, Panel, Rule, Text
 from outlive_workers.stats.superpc.outcome_fit import critical_value
 from outlive_workers.stats.superpc.scores import GeneScores
@@ -44,7 +45,7 @@ def curve_figure(
             marks.append(Rule(axis="y", value=critical, colour=k, dash="dotted"))
             highest.append(critical)
     top = 1.05 * max(highest)
-    shown = np.unique(np.linspace(0, len(x) - 1, _GENE_COUNTS_SHOWN).round().astype(int))
+    shown = evenly(len(x), _GENE_COUNTS_SHOWN)
     counts = [f"{count:,.0f}" for count in genes[shown]]
     low, high = min(x[0], chosen), max(x[-1], chosen)
     margin = 0.06 * (high - low) or 1

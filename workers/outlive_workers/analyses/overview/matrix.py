@@ -1,15 +1,19 @@
 """The matrix of a cohort: each sample's distribution, and principal components that show batches."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from outlive_workers.analyses.overview.dates import as_dates
 from outlive_workers.analyses.overview.variables import FEW_VALUES, MOST_COLUMNS, without_ids
 from outlive_workers.analyses.selection import legend_names
 from outlive_workers.arrays import Floats, Ints
 from outlive_workers.cohort.cohort import Cohort
 from outlive_workers.cohort.column import Column
+from outlive_workers.figures.condensing import evenly
 from outlive_workers.figures.marks import Axis, Band, Figure, Line, Mark, Panel, Points
+from outlive_workers.readers.dates import spell_date
 from outlive_workers.result import Table, column
 from outlive_workers.stats.components import Components, centred, principal_components
 from outlive_workers.wording import counted, number
@@ -20,10 +24,6 @@ _QUANTILE_GENES = 4000
 _SAMPLES_TO_RANK_GENES = 250
 _MOST_COLOURS = 20
 _SECTION = "Matrix"
-
-
-def evenly(count: int, most: int) -> Ints:
-    return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
 
 
 def _quantiles(values: Floats, shares: list[float]) -> Floats:
@@ -136,18 +136,25 @@ def map_samples(cohort: Cohort, rows: Ints) -> SampleMap | None:
     return SampleMap(cohort, rows, len(genes), components) if components.shares[0] > 0 else None
 
 
+def _quarters(numbers: Floats, spell: Callable[[float], str]) -> tuple[Ints, list[str]]:
+    known = ~np.isnan(numbers)
+    codes, values = np.full(len(numbers), -1), numbers[known]
+    quarters = np.searchsorted(np.quantile(values, [0.25, 0.5, 0.75]), values)
+    found, codes[known] = np.unique(quarters, return_inverse=True)
+    ends = [(values[quarters == k].min(), values[quarters == k].max()) for k in found]
+    return codes, [" to ".join(dict.fromkeys(map(spell, pair))) for pair in ends]
+
+
 def _groups(variable: Column) -> tuple[Ints, list[str]]:
-    """Categories, with the rarest of many merged; or the quarters of a number. -1 is missing."""
+    """Categories, with the rarest of many merged; or the quarters of numbers or dates. -1 is missing."""
     codes, levels = variable.factor()
-    known = codes >= 0
     if variable.levels is None and len(levels) > FEW_VALUES:
-        values = variable.values[known]
-        quarters = np.searchsorted(np.quantile(values, [0.25, 0.5, 0.75]), values)
-        found, codes[known] = np.unique(quarters, return_inverse=True)
-        ends = [(values[quarters == k].min(), values[quarters == k].max()) for k in found]
-        return codes, [" to ".join(dict.fromkeys(map(number, pair))) for pair in ends]
+        return _quarters(variable.values, number)
     if len(levels) <= _MOST_COLOURS:
         return codes, list(levels)
+    if dates := as_dates(variable):
+        return _quarters(dates.days, spell_date)
+    known = codes >= 0
     common = np.sort(np.argsort(-np.bincount(codes[known]), kind="stable")[: _MOST_COLOURS - 1])
     merged = np.full(len(levels), len(common))
     merged[common] = np.arange(len(common))

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from outlive_workers.analyses.overview.dates import as_dates
 from outlive_workers.arrays import Floats
 from outlive_workers.cohort.cohort import Cohort
 from outlive_workers.cohort.column import Column
@@ -37,16 +38,18 @@ def _frequencies(variable: Column) -> tuple[list[str], Floats]:
     return names, np.append(counts[top], counts[rest].sum()).astype(np.float64)
 
 
-def _describe(variable: Column) -> tuple[int, str]:
-    """How many values it takes, and their distribution in words."""
+def _describe(variable: Column) -> tuple[str, int, str]:
+    """Its type, how many values it takes, and their distribution in words."""
     known = variable.values[~variable.missing]
     distinct = len(np.unique(known))
+    if dates := as_dates(variable):
+        unread = len(known) - len(dates.known)
+        return "date", distinct, dates.describe() + f"; other text in {counted(unread, 'row')}" * bool(unread)
     if variable.levels is not None or distinct <= FEW_VALUES:
-        return distinct, ", ".join(
-            f"{name} ({n:,.0f})" for name, n in zip(*_frequencies(variable), strict=True)
-        )
+        counts = (f"{name} ({n:,.0f})" for name, n in zip(*_frequencies(variable), strict=True))
+        return "number" if variable.levels is None else "category", distinct, ", ".join(counts)
     low, q1, median, q3, high = map(number, np.quantile(known, [0, 0.25, 0.5, 0.75, 1]))
-    return distinct, f"median {median}, quartiles {q1} and {q3}, from {low} to {high}"
+    return "number", distinct, f"median {median}, quartiles {q1} and {q3}, from {low} to {high}"
 
 
 def variables_table(variables: Sequence[Column], n_rows: int) -> Table:
@@ -56,11 +59,11 @@ def variables_table(variables: Sequence[Column], n_rows: int) -> Table:
         title="Variables",
         columns=[
             column("variable", "Variable", [variable.name for variable in variables], "text"),
-            column("type", "Type", ["number" if v.levels is None else "category" for v in variables], "text"),
+            column("type", "Type", [kind for kind, _, _ in described], "text"),
             column("missing", "Missing", missing, "integer"),
             column("missing_share", "Share missing", missing / n_rows, "percent"),
-            column("distinct", "Distinct values", [distinct for distinct, _ in described], "integer"),
-            column("distribution", "Distribution", [text for _, text in described], "text"),
+            column("distinct", "Distinct values", [distinct for _, distinct, _ in described], "integer"),
+            column("distribution", "Distribution", [text for _, _, text in described], "text"),
         ],
     )
 
@@ -106,12 +109,10 @@ def _distribution(variable: Column, position: int) -> Panel:
     known = variable.values[~variable.missing]
     distinct = np.unique(known)
     if variable.levels is not None or len(distinct) <= FEW_VALUES:
-        names, counts = _frequencies(variable)
+        names, counts = dates.periods() if (dates := as_dates(variable)) else _frequencies(variable)
         bars = Bars(centres=np.arange(len(names), dtype=np.float64), heights=counts, horizontal=True)
-        x, y = (
-            Axis(label="Rows"),
-            Axis(categories=[name[:30] + "…" * (len(name) > 30) for name in names], reverse=True),
-        )
+        names = [name[:30] + "…" * (len(name) > 30) for name in names]
+        x, y = Axis(label="Rows"), Axis(categories=names, reverse=True)
     else:
         width = np.ptp(known) / np.clip(np.sqrt(len(known)), 8, 30)
         start = known.min()
