@@ -99,6 +99,13 @@ def test_transforms(step, expected):
     assert cohort.columns["x"].values == pytest.approx(expected)
 
 
+def test_the_methods_sentence_names_what_was_added_before_a_division():
+    step = {"step": "transform", "variable": "age", "function": "divide", "offset": -50}
+    cohort = apply(make_cohort(columns={"age": [40, 60]}), step)
+    assert cohort.columns["age"].values.tolist() == [-1, 1]
+    assert cohort.notes[0].text == "The values of age − 50 were divided by 10."
+
+
 @pytest.mark.parametrize(
     ("steps", "message"),
     [

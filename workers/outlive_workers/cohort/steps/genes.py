@@ -11,7 +11,7 @@ from pydantic.json_schema import SkipJsonSchema
 from outlive_workers.arrays import Floats
 from outlive_workers.cohort.cohort import Cohort, Expression
 from outlive_workers.cohort.steps.base import BaseStep, MatrixStep
-from outlive_workers.cohort.steps.scales import is_logged, refuse_cells
+from outlive_workers.cohort.steps.scales import is_logged, refuse_negative_counts
 from outlive_workers.errors import InputError
 from outlive_workers.options import ADVANCED, GeneName
 from outlive_workers.result import Note, info, warning
@@ -75,10 +75,8 @@ class FilterCounts(BaseStep):
         matrix = cohort.matrix()
         if is_logged(cohort):
             raise InputError("The matrix no longer holds counts. Filter low counts before taking logarithms.")
-        refuse_cells(
-            cohort, matrix.values < 0, "Counts cannot be negative", "Use this step on read counts only."
-        )
-        samples = np.count_nonzero(~np.isnan(matrix.values).all(axis=1))
+        refuse_negative_counts(cohort)
+        samples = np.count_nonzero(~matrix.without_array())
         enough = (matrix.values >= self.min_count).sum(axis=0) >= self.min_share * samples - 1e-9
         if not enough.any():
             raise InputError(f"No gene has {self._rule()}. Lower the limits.")

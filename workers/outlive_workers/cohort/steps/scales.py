@@ -21,7 +21,7 @@ LEAST_COVERAGE = 0.9
 LOG_STEPS = ("log_matrix", "log_cpm")
 
 
-def refuse_cells(cohort: Cohort, bad: Bools, problem: str, remedy: str) -> None:
+def _refuse_cells(cohort: Cohort, bad: Bools, problem: str, remedy: str) -> None:
     if bad.any():
         matrix = cohort.matrix()
         row, gene = np.unravel_index(bad.argmax(), bad.shape)
@@ -29,6 +29,11 @@ def refuse_cells(cohort: Cohort, bad: Bools, problem: str, remedy: str) -> None:
             f"{problem}, and the matrix has {counted(int(bad.sum()), 'such value')}: {matrix.genes[gene]} is "
             f"{matrix.values[row, gene]:.6g} for {cohort.ids[row]}. {remedy}"
         )
+
+
+def refuse_negative_counts(cohort: Cohort) -> None:
+    negative = cohort.matrix().values < 0
+    _refuse_cells(cohort, negative, "Counts cannot be negative", "Use this step on read counts only.")
 
 
 def is_logged(cohort: Cohort) -> bool:
@@ -61,7 +66,7 @@ class LogMatrix(LogStep):
         values = np.maximum(matrix.values, -np.inf if self.floor is None else self.floor)
         values += self.offset
         remedy = "If the values are logarithms already, skip this step; otherwise set a lowest value."
-        refuse_cells(cohort, values <= 0, f"Values of {0 - self.offset:g} or less have no logarithm", remedy)
+        _refuse_cells(cohort, values <= 0, f"Values of {0 - self.offset:g} or less have no logarithm", remedy)
         return replace(cohort, expression=replace(matrix, values=np.log2(values, out=values)))
 
     def report(self, before: Cohort, after: Cohort) -> list[Note]:
@@ -112,9 +117,7 @@ class LogCpm(LogStep):
 
     def apply(self, cohort: Cohort) -> Cohort:
         matrix = cohort.matrix()
-        refuse_cells(
-            cohort, matrix.values < 0, "Counts cannot be negative", "Use this step on read counts only."
-        )
+        refuse_negative_counts(cohort)
         values = matrix.values / self._library_sizes(cohort)[:, None]
         # The prior count grows with the library, so it is one share for all samples.
         prior = self.prior_count / sum(self.library.values())

@@ -282,13 +282,14 @@ class Transform(VariableStep):
 
     def report(self, before: Cohort, after: Cohort) -> list[Note]:
         mean, sd = self.mean_and_sd or (0, 1)
-        x = f"{self.variable} + {self.offset:.15g}" if self.offset else self.variable
+        x = self.variable + f" {'−' if self.offset < 0 else '+'} {abs(self.offset):.15g}" * bool(self.offset)
         done = {
             "standardise": f"standardised (mean {number(mean)}, SD {number(sd)})",
             "divide": f"divided by {self.divisor:.15g}",
             "number": "read as numbers",
-        }.get(self.function, f"transformed to {self.function}({x})")
-        return [info(f"The values of {self.variable} were {done}.")]
+        }.get(self.function)
+        text = f"{x} were {done}" if done else f"{self.variable} were transformed to {self.function}({x})"
+        return [info(f"The values of {text}.")]
 
 
 def _read_as_numbers(column: Column) -> Floats:
