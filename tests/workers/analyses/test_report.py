@@ -122,3 +122,11 @@ def test_the_level_of_detail_chooses_the_tables():
     )
     assert (brief, usual) == (["answer"], ["answer", "gene0", "check"])
     assert set(tables) - set(full) == {"scores"}
+
+
+def test_a_table_of_terms_is_not_taken_for_one_of_patients():
+    """Every column named "id" used to count as the patients', so reports lacked the enrichment itself."""
+    terms = Table(title="Terms", columns=[column("id", "Id", ["GO:0007049"], "text")])
+    assert choose("", Result(headline="", tables={"terms": terms}), "", "brief", 60).tables
+    overview = run(COHORT_OVERVIEW, make_cohort([1, 2], [1, 0], columns={"age": [50, 60]}))
+    assert choose("", overview, "", "full", 60).left_out == ["Rows"]

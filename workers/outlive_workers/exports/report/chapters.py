@@ -12,7 +12,6 @@ Part = TypeVar("Part", Figure, Table)
 # Of more figures or tables than this, the usual report shows only the first of a long section.
 _FEW_PARTS = 12
 _FEW_IN_SECTION = 4
-_PATIENT_COLUMNS = {"sample", "samples", "id"}
 
 
 @dataclass(frozen=True)
@@ -50,9 +49,14 @@ def _chosen(parts: dict[str, Part], detail: Detail) -> dict[str, Part]:
     return first_page | {name: parts[name] for names in kept for name in names}
 
 
+def _names_patients(table: Table) -> bool:
+    # Outside the overview's rows, "id" is that of a term or a gene set.
+    names = ("sample", "samples", "id") if table.section == "Rows" else ("sample", "samples")
+    return any(c.name in names and c.format != "integer" for c in table.columns)
+
+
 def _is_printable(table: Table, detail: Detail, most_rows: int) -> bool:
-    # A report is made to be passed on, so it never holds a table of single patients.
-    if any(c.name in _PATIENT_COLUMNS and c.format != "integer" for c in table.columns):
+    if _names_patients(table):  # a report is made to be passed on
         return False
     return len(table) > 0 and (len(table) <= most_rows or not table.section or detail == "full")
 

@@ -21,6 +21,17 @@ from outlive_workers.wording import printable
 # Of the text on an A4 page, in inches; the height leaves room for a caption.
 _WIDTH, _HEIGHT = 6.69, 8.8
 _TABLE_FONT = 8.5
+# In points: the font's size, and the space before and after a paragraph.
+_STYLES = {
+    "Normal": (10, 0, 6),
+    "Title": (20, 0, 15),
+    "Heading 1": (14, 24, 4),
+    "Heading 2": (12, 10, 4),
+    "Heading 3": (10.5, 10, 2),
+    "Caption": (9, 8, 6),
+    "Note": (8.5, 3, 4),
+    "Table Text": (_TABLE_FONT, 1.5, 1.5),
+}
 _MOST_ROWS_KEPT_TOGETHER = 15
 _SHADE = {"val": "clear", "color": "auto", "fill": "FDF3E7"}
 _RULE = {"val": "single", "sz": "6", "color": "000000"}
@@ -67,31 +78,12 @@ def _blank(title: str) -> Document:
     for name in ("Note", "Warning", "Table Text"):
         styles.add_style(name, 1).base_style = styles["Normal"]
     styles["Warning"].element.get_or_add_pPr().append(_element("shd", _SHADE))
-    sizes = {
-        "Normal": 10,
-        "Title": 20,
-        "Heading 1": 14,
-        "Heading 2": 12,
-        "Heading 3": 10.5,
-        "Caption": 9,
-        "Note": 8.5,
-    }
-    for name, size in (sizes | {"Table Text": _TABLE_FONT}).items():
-        font = styles[name].font
+    for name, (size, before, after) in _STYLES.items():
+        font, spacing = styles[name].font, styles[name].paragraph_format
+        spacing.space_before, spacing.space_after = Pt(before), Pt(after)
         styles[name].element.get_or_add_rPr()._remove_rFonts()  # or the theme's fonts would win
         font.name, font.size, font.color.rgb = "Arial", Pt(size), RGBColor(0, 0, 0)
     styles["Caption"].font.bold = False
-    for name, (before, after) in {
-        "Normal": (0, 6),
-        "Caption": (8, 6),
-        "Note": (3, 4),
-        "Table Text": (1.5, 1.5),
-    }.items():
-        spacing = styles[name].paragraph_format
-        spacing.space_before, spacing.space_after = Pt(before), Pt(after)
-    styles["Heading 1"].paragraph_format.space_after = styles["Heading 2"].paragraph_format.space_after = Pt(
-        4
-    )
     styles["Table Text"].paragraph_format.line_spacing = 1
     return document
 
