@@ -1,17 +1,6 @@
-import {
-  Button,
-  CloseButton,
-  Fieldset,
-  Group,
-  MultiSelect,
-  Select,
-  Stack,
-  Text,
-  TextInput,
-  Title,
-} from "@mantine/core";
+import { Button, CloseButton, Fieldset, Group, MultiSelect, Select, Stack, Text, Title } from "@mantine/core";
 import { Trash2 } from "lucide-react";
-import { useMemo, useState } from "react";
+import { useMemo } from "react";
 import { ApiError } from "@/api/errors";
 import { placeErrors } from "@/form/errors";
 import { CohortFacts } from "@/form/pickers/facts";
@@ -20,6 +9,7 @@ import { readSchema } from "@/form/schema";
 import { useProject } from "@/projects/project";
 import { Notes } from "@/ui/Notes";
 import { Failure } from "@/ui/states";
+import { TypedInput } from "@/ui/TypedInput";
 import {
   type Block,
   linkId,
@@ -48,6 +38,8 @@ export function BlockPanel({ close, ...props }: Props & { close: () => void }) {
   const inSettings = errorsOf(own).filter(({ path }) => path.length > 0);
   const general = errorsOf(own).filter(({ path }) => path.length === 0);
   const errors = placeErrors(field, values, inSettings.length > 0 ? new ApiError(422, "", inSettings) : null);
+  const change = (part: Partial<Block>, subject: string) =>
+    edit((old) => withChange(old, block.id, part), `${subject} of ${block.id}`);
 
   return (
     <Stack gap="md">
@@ -76,12 +68,15 @@ export function BlockPanel({ close, ...props }: Props & { close: () => void }) {
               field={field}
               values={values}
               errors={errors}
-              onChange={(settings) => edit((old) => withChange(old, block.id, { settings }))}
+              onChange={(settings) => change({ settings }, "settings")}
             />
           </CohortFacts>
-          <NameField
-            name={block.name}
-            rename={(name) => edit((old) => withChange(old, block.id, { name }))}
+          {/* While the box is empty, the block keeps its last name. */}
+          <TypedInput
+            label="Name of the block"
+            maxLength={200}
+            value={block.name}
+            onType={(name) => name.trim() && change({ name: name.trim() }, "name")}
           />
         </Stack>
       </Fieldset>
@@ -103,23 +98,6 @@ export function BlockPanel({ close, ...props }: Props & { close: () => void }) {
         </Button>
       )}
     </Stack>
-  );
-}
-
-/** While the box is empty, the block keeps its last name. */
-function NameField({ name, rename }: { name: string; rename: (name: string) => void }) {
-  const [typed, setTyped] = useState<string>();
-  return (
-    <TextInput
-      label="Name of the block"
-      maxLength={200}
-      value={typed ?? name}
-      onBlur={() => setTyped(undefined)}
-      onChange={({ target: { value } }) => {
-        setTyped(value);
-        if (value.trim()) rename(value.trim());
-      }}
-    />
   );
 }
 

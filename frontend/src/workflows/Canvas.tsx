@@ -9,6 +9,7 @@ import {
   type Edge,
   type EdgeChange,
   type NodeChange,
+  type PositionChange,
   ReactFlow,
   useNodesInitialized,
   useReactFlow,
@@ -41,13 +42,15 @@ export function Canvas({ graph, kinds, state, edit, selected, select }: Props) {
   const [frame, { width }] = useResizeObserver<HTMLDivElement>();
   const [sizes, setSizes] = useState<Record<string, BlockNodeType["measured"]>>({});
   const [selectedLink, selectLink] = useState<string>();
+  // A drag becomes an edit when it ends.
+  const [dragged, setDragged] = useState<PositionChange>();
 
   const nodes = graph.blocks.map(
     (block): BlockNodeType => ({
       id: block.id,
       type: "block",
       ariaLabel: block.name,
-      position: { x: block.x ?? 0, y: block.y ?? 0 },
+      position: (dragged?.id === block.id && dragged.position) || { x: block.x ?? 0, y: block.y ?? 0 },
       measured: sizes[block.id],
       selected: block.id === selected,
       data: { block, kind: kinds[block.kind], state: state.blocks[block.id] },
@@ -71,13 +74,20 @@ export function Canvas({ graph, kinds, state, edit, selected, select }: Props) {
   function changeNode(change: NodeChange) {
     if (change.type === "dimensions") setSizes((old) => ({ ...old, [change.id]: change.dimensions }));
     if (change.type === "select") select((old) => chosen(old, change));
-    if (change.type === "remove") edit((old) => withoutBlock(old, change.id));
-    if (change.type === "position") edit((old) => withChange(old, change.id, { ...change.position }));
+    if (change.type !== "position") return;
+    setDragged(change.dragging ? change : undefined);
+    if (!change.dragging)
+      edit((old) => withChange(old, change.id, { ...change.position }), `place of ${change.id}`);
   }
 
   function changeEdge(change: EdgeChange) {
     if (change.type === "select") selectLink((old) => chosen(old, change));
-    if (change.type === "remove") edit((old) => withoutLink(old, change.id));
+  }
+
+  // A block goes with its links in one edit, so that one undo brings them all back.
+  function remove(gone: { nodes: BlockNodeType[]; edges: Edge[] }) {
+    const [blocks, links] = [gone.nodes.map(({ id }) => id), gone.edges.map(({ id }) => id)];
+    edit((old) => blocks.reduce(withoutBlock, links.reduce(withoutLink, old)));
   }
 
   return (
@@ -89,6 +99,7 @@ export function Canvas({ graph, kinds, state, edit, selected, select }: Props) {
         nodeTypes={NODE_TYPES}
         onNodesChange={(changes) => [...changes].forEach(changeNode)}
         onEdgesChange={(changes) => [...changes].forEach(changeEdge)}
+        onDelete={remove}
         onConnect={(connection) => edit((old) => withLink(old, kinds, asLink(connection)))}
         isValidConnection={(connection) => {
           const link = asLink(connection);

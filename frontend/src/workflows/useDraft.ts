@@ -3,6 +3,7 @@ import { useState } from "react";
 import { bodyOf, byId, http } from "@/api/client";
 import { queryClient } from "@/api/queryClient";
 import type { Graph, Kinds } from "./graph";
+import { begun, edited, type History, stepped } from "./history";
 import { type Workflow, type WorkflowState, workflowQuery } from "./queries";
 
 /** What each part of the editor is given. */
@@ -10,37 +11,82 @@ export interface Editing {
   graph: Graph;
   kinds: Kinds;
   state: WorkflowState;
-  edit: (change: (graph: Graph) => Graph) => void;
+  /** Edits of one `subject` in quick succession are undone together. */
+  edit: (change: (graph: Graph) => Graph, subject?: string) => void;
 }
 
-/** The graph as it is drawn. A draft remembers the revision that it began from, so it overwrites no other. */
+interface Draft {
+  history: History<Graph>;
+  /** What was last loaded or saved. Saving names its revision, so it overwrites no other. */
+  saved: { graph: Graph; revision: number };
+}
+
+const isUnsaved = ({ history, saved }: Draft) => history.present !== saved.graph;
+
+/** A draft without changes gives way to what someone else has saved since. */
+const inForce = (draft: Draft | undefined, { graph, revision }: Workflow): Draft =>
+  draft && (isUnsaved(draft) || draft.saved.revision >= revision)
+    ? draft
+    : { history: begun(graph), saved: { graph, revision } };
+
+export type Drafting = ReturnType<typeof useDraft>;
+
+/** The graph as it is drawn, with the steps that led to it. */
 export function useDraft(workflow: Workflow) {
-  const [draft, setDraft] = useState<{ graph: Graph; revision: number }>();
-  const { id, graph, revision } = workflow;
+  const [kept, setDraft] = useState<Draft>();
+  // Counts the changes that no control made, after which a control's own state is out of date.
+  const [jumps, setJumps] = useState(0);
+  const draft = inForce(kept, workflow);
+  const { past, present: graph, future } = draft.history;
+  const { id } = workflow;
 
   const saving = useMutation({
     meta: { showsError: true },
     // Running saves first.
     mutationFn: async (goal: "save" | "run") => {
-      if (draft) {
-        const saved = await bodyOf(http.PUT("/workflows/{id}/graph", { ...byId(id), body: draft }));
+      if (isUnsaved(draft)) {
+        const body = { graph, revision: draft.saved.revision };
+        const stored = await bodyOf(http.PUT("/workflows/{id}/graph", { ...byId(id), body }));
         await queryClient.cancelQueries(workflowQuery(id));
-        queryClient.setQueryData(workflowQuery(id).queryKey, saved);
-        setDraft((now) => (now && now !== draft ? { ...now, revision: saved.revision } : undefined));
+        setDraft((now) => now && { ...now, saved: { graph, revision: stored.revision } });
+        queryClient.setQueryData(workflowQuery(id).queryKey, stored);
       }
       if (goal === "run") await http.POST("/workflows/{id}/run", byId(id));
     },
   });
 
-  const edit: Editing["edit"] = (change) => {
+  function update(change: (history: History<Graph>) => History<Graph>) {
     if (saving.error) saving.reset();
-    setDraft((now = { graph, revision }) => ({ ...now, graph: change(now.graph) }));
+    setDraft((old) => {
+      const now = inForce(old, workflow);
+      return { ...now, history: change(now.history) };
+    });
+  }
+
+  const edit: Editing["edit"] = (change, subject) => {
+    const stroke = { subject, at: performance.now() };
+    update((history) => edited(history, change(history.present), stroke));
   };
+
+  function step(by: -1 | 1) {
+    update((history) => stepped(history, by));
+    setJumps((count) => count + 1);
+  }
 
   async function discard() {
     saving.reset();
     setDraft(undefined);
+    setJumps((count) => count + 1);
   }
 
-  return { graph: draft?.graph ?? graph, edit, unsaved: Boolean(draft), discard, saving };
+  return {
+    graph,
+    edit,
+    undo: past.length > 0 ? () => step(-1) : undefined,
+    redo: future.length > 0 ? () => step(1) : undefined,
+    discard,
+    jumps,
+    unsaved: isUnsaved(draft),
+    saving,
+  };
 }

@@ -1,0 +1,27 @@
+import { Button, Group, Modal } from "@mantine/core";
+import { useBlocker } from "@tanstack/react-router";
+
+export function LeavingGuard({ unsaved, save }: { unsaved: boolean; save: () => Promise<unknown> }) {
+  const { status, proceed, reset } = useBlocker({
+    shouldBlockFn: () => true,
+    disabled: !unsaved,
+    withResolver: true,
+  });
+  return (
+    <Modal
+      title="Save your changes?"
+      className="nokey"
+      opened={status === "blocked"}
+      onClose={() => reset?.()}
+    >
+      <Group justify="end" gap="xs">
+        <Button variant="default" onClick={proceed}>
+          Leave without saving
+        </Button>
+        <Button data-autofocus onClick={() => save().then(proceed, reset)}>
+          Save and leave
+        </Button>
+      </Group>
+    </Modal>
+  );
+}
