@@ -6,7 +6,7 @@ import { ActionForm } from "@/ui/dialogs";
 import { bytes } from "@/ui/format";
 import { Page, Panel } from "@/ui/Page";
 import { usePaging } from "@/ui/PagedList";
-import { CurrentPassword, NewPassword } from "./Entrance";
+import { CurrentPassword, NewPassword } from "./inputs";
 import { useAccount } from "./session";
 import { Tokens } from "./Tokens";
 

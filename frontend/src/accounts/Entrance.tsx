@@ -1,4 +1,4 @@
-import { Box, Card, PasswordInput, Stack, Text, TextInput, Title } from "@mantine/core";
+import { Box, Card, Stack, Text, Title } from "@mantine/core";
 import { useDocumentTitle } from "@mantine/hooks";
 import type { ReactNode } from "react";
 
@@ -33,37 +33,5 @@ export function Entrance({
         {footer}
       </Text>
     </Stack>
-  );
-}
-
-export const NEEDED = { required: true, withAsterisk: false };
-
-export function EmailInput({ autoComplete = "username" }: { autoComplete?: string }) {
-  return (
-    <TextInput
-      {...NEEDED}
-      name="email"
-      type="email"
-      label="Email"
-      autoComplete={autoComplete}
-      data-autofocus
-    />
-  );
-}
-
-export function CurrentPassword({ label = "Password" }: { label?: string }) {
-  return <PasswordInput {...NEEDED} name="password" label={label} autoComplete="current-password" />;
-}
-
-export function NewPassword({ label = "New password" }: { label?: string }) {
-  return (
-    <PasswordInput
-      {...NEEDED}
-      name="newPassword"
-      label={label}
-      description="At least 8 characters."
-      minLength={8}
-      autoComplete="new-password"
-    />
   );
 }

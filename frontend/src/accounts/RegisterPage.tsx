@@ -4,7 +4,8 @@ import { api, http } from "@/api/client";
 import { ActionForm } from "@/ui/dialogs";
 import { TextLink } from "@/ui/links";
 import { Loaded } from "@/ui/states";
-import { EmailInput, Entrance, NEEDED, NewPassword } from "./Entrance";
+import { Entrance } from "./Entrance";
+import { EmailInput, NewPassword } from "./inputs";
 import { useLinkCode } from "./links";
 import { signIn } from "./session";
 
@@ -44,7 +45,7 @@ export function RegisterPage() {
             <EmailInput />
             <NewPassword label="Password" />
             {!linked && CODES[needs] && (
-              <TextInput {...NEEDED} {...CODES[needs]} name="code" autoComplete="off" />
+              <TextInput required {...CODES[needs]} name="code" autoComplete="off" />
             )}
           </ActionForm>
         )}

@@ -3,7 +3,8 @@ import { useNavigate } from "@tanstack/react-router";
 import { http } from "@/api/client";
 import { ActionForm } from "@/ui/dialogs";
 import { TextLink } from "@/ui/links";
-import { Entrance, NewPassword } from "./Entrance";
+import { Entrance } from "./Entrance";
+import { NewPassword } from "./inputs";
 import { useLinkCode } from "./links";
 
 export function ResetPage() {

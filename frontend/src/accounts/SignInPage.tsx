@@ -2,7 +2,8 @@ import { Navigate, useRouter, useSearch } from "@tanstack/react-router";
 import { api } from "@/api/client";
 import { ActionForm } from "@/ui/dialogs";
 import { TextLink } from "@/ui/links";
-import { CurrentPassword, EmailInput, Entrance } from "./Entrance";
+import { Entrance } from "./Entrance";
+import { CurrentPassword, EmailInput } from "./inputs";
 import { signIn } from "./session";
 
 export function SignInPage() {

@@ -6,7 +6,6 @@ import { Panel } from "@/ui/Page";
 import { PagedList, usePaging } from "@/ui/PagedList";
 import { Nothing } from "@/ui/states";
 import { When } from "@/ui/When";
-import { NEEDED } from "./Entrance";
 import { showOnce } from "./links";
 
 const LIFETIMES = [
@@ -43,7 +42,7 @@ export function Tokens() {
     openForm(
       { title: "New API token", action: "Create token", submit: create },
       <>
-        <TextInput {...NEEDED} name="name" label="Name" placeholder="Scoring pipeline" data-autofocus />
+        <TextInput required name="name" label="Name" placeholder="Scoring pipeline" data-autofocus />
         <NativeSelect name="project" label="Access to" data={reach} />
         <NativeSelect name="days" label="Expires" data={LIFETIMES} defaultValue="90" />
       </>,

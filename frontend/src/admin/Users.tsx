@@ -1,6 +1,6 @@
 import { Badge, Button, Group, Menu } from "@mantine/core";
 import { UserPlus } from "lucide-react";
-import { EmailInput } from "@/accounts/Entrance";
+import { EmailInput } from "@/accounts/inputs";
 import { showLink } from "@/accounts/links";
 import { useAccount } from "@/accounts/session";
 import { api, bodyOf, byId, http, type Schemas } from "@/api/client";

@@ -11,7 +11,7 @@ import { NotFound } from "@/shell/dead-ends";
 import { useStart } from "@/tasks/starting";
 import { ButtonLink, TextLink } from "@/ui/links";
 import { Page } from "@/ui/Page";
-import { Loaded, Loading } from "@/ui/states";
+import { Failure, Loaded, Loading } from "@/ui/states";
 import { MethodLink } from "./MethodLink";
 import { chosenIds, type Preset, presetValues } from "./presets";
 import { type Analysis, useAnalyses } from "./queries";
@@ -53,13 +53,14 @@ function Setup({ analysis }: { analysis: Analysis }) {
         </TextLink>
       }
     >
+      <Failure title="The earlier settings could not be loaded" error={earlier.error} />
       <Loaded query={cohorts} height={300}>
         {({ items }) =>
           earlier.isLoading ? (
             <Loading height={300} />
           ) : (
             <Form
-              key={analysis.name + JSON.stringify(preset)}
+              key={JSON.stringify(preset)}
               analysis={analysis}
               cohorts={items}
               preset={preset}

@@ -1,4 +1,4 @@
-import type { FieldOf, Values } from "@/form/schema";
+import { type FieldOf, itemOf, type Values } from "@/form/schema";
 import { asList } from "@/form/values";
 
 /** What a link can fill in. It stands in the address, so it holds ids and never a patient's data. */
@@ -14,7 +14,7 @@ export interface Preset {
 /** The first property that picks this kind of thing, alone or in a list. */
 export function pickerOf({ properties }: FieldOf<"object">, kind: string) {
   return Object.entries(properties).find(([, field]) => {
-    const picked = field.kind === "list" ? field.item : field;
+    const picked = itemOf(field);
     return picked.kind === "picker" && picked.picker === kind;
   });
 }

@@ -21,7 +21,6 @@ export interface Schema {
   additionalProperties?: Schema | boolean;
   items?: Schema;
   prefixItems?: Schema[];
-  minItems?: number;
   maxItems?: number;
   "x-picker"?: string;
   "x-advanced"?: boolean;
@@ -71,6 +70,9 @@ export const isValues = (value: unknown): value is Values =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
 export const isScalar = ({ kind }: Field) => ["number", "text", "choice", "picker"].includes(kind);
+
+/** A list's item, or any other field itself. */
+export const itemOf = (field: Field) => (field.kind === "list" ? field.item : field);
 
 const MOST_DEPTH = 12;
 

@@ -66,7 +66,6 @@ export function Confirmation({ proposal, reading }: { proposal: Proposal; readin
         <TextInput
           label="Name of the cohort"
           required
-          withAsterisk={false}
           maxLength={200}
           value={name}
           onChange={({ target }) => setTyped(target.value)}

@@ -25,7 +25,7 @@ const HINTS: Record<string, Schema> = {
 };
 
 export function Endpoints({ draft, reading }: { draft: Draft; reading: Reading }) {
-  const field = useSchema("EndpointRequest", HINTS).data;
+  const field = useSchema("EndpointRequest", HINTS);
   const [edited, setEdited] = useState<number>();
   const endpoints = draft.endpoints ?? [];
   const save = (next: typeof endpoints) => reading.correct({ ...draft, endpoints: next });
@@ -77,7 +77,7 @@ export function Endpoints({ draft, reading }: { draft: Draft; reading: Reading }
             : "None was found. Survival analyses need one; comparing two classes does not."}
         </Nothing>
       )}
-      {edited !== undefined && field && (
+      {edited !== undefined && (
         <FormDialog
           readOnly
           title="Endpoint"

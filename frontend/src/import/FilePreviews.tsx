@@ -31,7 +31,7 @@ export function FilePreviews({
   proposal: Proposal;
   reading: Reading;
 }) {
-  const field = useSchema("CohortRequest").data;
+  const field = useSchema("CohortRequest");
   const [editing, setEditing] = useState(false);
   const idColumn = draft?.clinical?.id_column;
   return (
@@ -53,7 +53,7 @@ export function FilePreviews({
       {files.map((file, k) => (
         <FilePreview key={k} file={file} />
       ))}
-      {editing && field && (
+      {editing && (
         <FormDialog
           readOnly
           title="Reading options"

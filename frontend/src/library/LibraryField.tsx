@@ -1,7 +1,7 @@
 import { Stack } from "@mantine/core";
 import { useEffect } from "react";
 import type { FieldProps } from "@/form/context";
-import { Labelled } from "@/form/fields/ObjectField";
+import { Labelled } from "@/form/fields/Labelled";
 import { PickerField } from "@/form/pickers/PickerField";
 import type { FieldOf } from "@/form/schema";
 import { Fold } from "@/ui/Fold";

@@ -28,7 +28,7 @@ export function CalculatorPage() {
             </TextLink>
           }
         >
-          <Patient key={model.id} model={model} />
+          <Patient model={model} />
         </Page>
       )}
     </Loaded>

@@ -26,7 +26,7 @@ export function PublishedDialog({
   onMade: (model: Model) => Promise<void>;
 }) {
   const { id } = useProject();
-  const field = useSchema("PublishedSignature", HINTS).data;
+  const field = useSchema("PublishedSignature", HINTS);
 
   async function submit(values: Values) {
     const genes = readPasted(String(values.genes ?? ""), [1, 3]).map(([gene, weight, mean, sd]) => ({
@@ -40,15 +40,13 @@ export function PublishedDialog({
   }
 
   return (
-    field && (
-      <FormDialog
-        title="Enter a published signature"
-        action="Save the model"
-        field={field}
-        initial={{}}
-        submit={submit}
-        onClose={onClose}
-      />
-    )
+    <FormDialog
+      title="Enter a published signature"
+      action="Save the model"
+      field={field}
+      initial={{}}
+      submit={submit}
+      onClose={onClose}
+    />
   );
 }

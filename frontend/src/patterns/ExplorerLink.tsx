@@ -1,4 +1,3 @@
-import { Group } from "@mantine/core";
 import { Grid3x3 } from "lucide-react";
 import { useProject } from "@/projects/project";
 import type { Task } from "@/tasks/queries";
@@ -9,15 +8,13 @@ export function ExplorerLink({ task }: { task: Task }) {
   const { params } = useProject();
   if (task.analysis !== "patterns") return null;
   return (
-    <Group>
-      <ButtonLink
-        size="xs"
-        leftSection={<Grid3x3 />}
-        to="/projects/$projectId/results/$taskId/explorer"
-        params={{ ...params, taskId: task.id }}
-      >
-        Open the explorer
-      </ButtonLink>
-    </Group>
+    <ButtonLink
+      size="xs"
+      leftSection={<Grid3x3 />}
+      to="/projects/$projectId/results/$taskId/explorer"
+      params={{ ...params, taskId: task.id }}
+    >
+      Open the explorer
+    </ButtonLink>
   );
 }

@@ -11,7 +11,9 @@ export type Styling = ReturnType<typeof useFigureStyle>;
 /** A figure's options. Each change is saved shortly after, and the answer redraws the figure. */
 export function useFigureStyle(part: Part, saved: Style) {
   const queryClient = useQueryClient();
-  const [style, setStyle] = useState(saved);
+  // One card may show the figures of several results in turn, each with its own options.
+  const [changed, setChanged] = useState<Record<string, Style>>({});
+  const style = changed[part.id] ?? saved;
   const { mutate, error } = useMutation({
     // One at a time, so that the last change is the one that stays.
     scope: { id: `style ${part.id} ${part.name}` },
@@ -29,7 +31,7 @@ export function useFigureStyle(part: Part, saved: Style) {
   const saveSoon = useDebouncedCallback((next: Style) => mutate(next), { delay: 250, flushOnUnmount: true });
 
   function change(next: Style) {
-    setStyle(next);
+    setChanged({ [part.id]: next });
     saveSoon(next);
   }
   const changeRemark = (key: string, remark: Schemas["RemarkStyle"]) =>

@@ -2,7 +2,7 @@ import { Anchor, Button, NativeSelect } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { UserPlus } from "lucide-react";
-import { EmailInput } from "@/accounts/Entrance";
+import { EmailInput } from "@/accounts/inputs";
 import { showLink } from "@/accounts/links";
 import { useAccount } from "@/accounts/session";
 import { api, bodyOf, byId, http, type Schemas } from "@/api/client";

@@ -33,7 +33,7 @@ export const theme = createTheme({
     Card: { defaultProps: { withBorder: true, padding: "lg", bg: "var(--surface)" } },
     Drawer: { defaultProps: { position: "right", closeButtonProps: { "aria-label": "Close" } } },
     InputWrapper: {
-      defaultProps: { inputWrapperOrder },
+      defaultProps: { inputWrapperOrder, withAsterisk: false },
       styles: { label: { marginBottom: 4, fontWeight: 500 } },
     },
     Menu: { defaultProps: { position: "bottom-end", shadow: "md", withInitialFocusPlaceholder: false } },

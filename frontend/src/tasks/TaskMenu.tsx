@@ -1,3 +1,4 @@
+import type { ReactNode } from "react";
 import { byId, http } from "@/api/client";
 import { ItemMenu } from "@/ui/ItemMenu";
 import type { Task } from "./queries";
@@ -6,7 +7,7 @@ interface Props {
   task: Task;
   /** For the task's own page, which must go when the task does. */
   leave?: () => Promise<void>;
-  children?: React.ReactNode;
+  children?: ReactNode;
 }
 
 export function TaskMenu({ task: { id, name }, leave, children }: Props) {

@@ -1,5 +1,6 @@
 import { Alert, List, Stack } from "@mantine/core";
 import { Info, TriangleAlert } from "lucide-react";
+import type { ReactNode } from "react";
 import { Fold } from "./Fold";
 import { counted } from "./format";
 
@@ -33,7 +34,7 @@ export function Notes({ notes }: { notes: Note[] }) {
   );
 }
 
-function NoteList({ notes, ...look }: { notes: Note[]; color: string; icon: React.ReactNode }) {
+function NoteList({ notes, ...look }: { notes: Note[]; color: string; icon: ReactNode }) {
   if (notes.length === 0) return null;
   return (
     <Alert {...look} role="note" py="sm">

@@ -73,6 +73,6 @@ export function askName(
 ) {
   openForm(
     { title, action, submit: (fields) => save(fields.name?.trim() ?? "") },
-    <TextInput name="name" label="Name" defaultValue={name} required withAsterisk={false} data-autofocus />,
+    <TextInput name="name" label="Name" defaultValue={name} required data-autofocus />,
   );
 }

@@ -2,7 +2,7 @@ import { ActionIcon, Group } from "@mantine/core";
 import { Minus, Plus } from "lucide-react";
 import type { FieldProps } from "../context";
 import { asList } from "../values";
-import { Labelled } from "./ObjectField";
+import { Labelled } from "./Labelled";
 
 // Okabe and Ito's, which colour-blind readers tell apart.
 const SUGGESTED = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];

@@ -5,16 +5,17 @@ import { ErrorsContext, type FieldProps } from "../context";
 import { childPath } from "../errors";
 import classes from "../form.module.css";
 import type { Field, FieldOf } from "../schema";
-import { blank, cleared, memberOf } from "../values";
+import { blank, listOrCleared, memberOf } from "../values";
 import { AnyField } from "./AnyField";
-import { Labelled, Properties } from "./ObjectField";
+import { Labelled } from "./Labelled";
+import { Properties } from "./ObjectField";
 
 /** A list of objects, such as learners or steps, each on a card of its own. */
 export function ListField(props: FieldProps<FieldOf<"list">>) {
   const { field, path, value, onChange } = props;
   const errors = useContext(ErrorsContext);
   const items: unknown[] = Array.isArray(value) ? value : [];
-  const set = (next: unknown[]) => onChange(next.length === 0 && field.nullable ? cleared(field) : next);
+  const set = (next: unknown[]) => onChange(listOrCleared(field, next));
   // A control may hold state of its own, which has to follow its item when the items change places.
   const [keys, setKeys] = useState<number[]>([]);
   const keyOf = (k: number) => keys[k] ?? Math.max(-1, ...keys) + 1 + k - keys.length;

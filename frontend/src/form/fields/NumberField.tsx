@@ -1,28 +1,36 @@
-import { TextInput } from "@mantine/core";
-import { useState } from "react";
+import { TypedInput } from "@/ui/TypedInput";
 import { type FieldProps, placeholder, useInputProps } from "../context";
-import { cleared } from "../values";
+import { asList, cleared, listOrCleared } from "../values";
 
 /** Text that is no number is sent as it is, and the service says what is wrong with it. */
-export const parseNumber = (text: string) => (Number.isFinite(Number(text)) ? Number(text) : text);
+const parseNumber = (text: string) => (Number.isFinite(Number(text)) ? Number(text) : text);
 
 /** Unlike Mantine's NumberInput, this takes 1e-5, and never alters what was typed. */
 export function NumberField(props: FieldProps) {
   const { field, value, onChange } = props;
-  const [typed, setTyped] = useState<string | null>(null);
   const fallback = field.nullable ? "Not set" : String(field.schema.default ?? "");
   return (
-    <TextInput
+    <TypedInput
       {...useInputProps(props)}
       inputMode="decimal"
       autoComplete="off"
       placeholder={placeholder(field, fallback) ?? (props.bare ? field.label : undefined)}
-      value={typed ?? String(value ?? "")}
-      onChange={({ target }) => {
-        setTyped(target.value);
-        onChange(target.value.trim() ? parseNumber(target.value) : cleared(field));
-      }}
-      onBlur={() => setTyped(null)}
+      value={String(value ?? "")}
+      onType={(text) => onChange(text.trim() ? parseNumber(text) : cleared(field))}
+    />
+  );
+}
+
+/** A list of numbers, as one line of text. */
+export function NumbersField(props: FieldProps) {
+  const { field, value, onChange } = props;
+  const numbersIn = (text: string) => (text.match(/[^\s,;]+/g) ?? []).map(parseNumber);
+  return (
+    <TypedInput
+      {...useInputProps(props)}
+      placeholder={field.schema["x-placeholder"] ?? "Numbers, separated by commas"}
+      value={asList(value).join(", ")}
+      onType={(text) => onChange(listOrCleared(field, numbersIn(text)))}
     />
   );
 }

@@ -1,12 +1,13 @@
-import { Input, Stack, Text } from "@mantine/core";
+import { Stack } from "@mantine/core";
 import { useContext } from "react";
 import { Fold } from "@/ui/Fold";
-import { ColumnsContext, ErrorsContext, type FieldProps, useInputProps } from "../context";
+import { ColumnsContext, ErrorsContext, type FieldProps } from "../context";
 import { childPath, hasErrorUnder } from "../errors";
 import classes from "../form.module.css";
-import { type Field, type FieldOf, isScalar, isValues, type Values } from "../schema";
+import { type Field, type FieldOf, isScalar, isValues, itemOf, type Values } from "../schema";
 import { applies, blank, cleared, shown, withValue } from "../values";
 import { AnyField } from "./AnyField";
+import { Labelled } from "./Labelled";
 import { SwitchField } from "./simple";
 
 type Props = FieldProps<FieldOf<"object">>;
@@ -70,7 +71,7 @@ export function Properties({ field, path, value, onChange, omit = [] }: Props & 
 
 function chosenColumns({ properties }: FieldOf<"object">, values: Values): [string, string][] {
   return Object.entries(properties).flatMap(([name, property]) => {
-    const picked = property.kind === "list" ? property.item : property;
+    const picked = itemOf(property);
     const column = [values[name]].flat()[0];
     const isColumn = picked.kind === "picker" && ["column", "variable"].includes(picked.picker);
     return isColumn && typeof column === "string" ? [[name, column] as [string, string]] : [];
@@ -90,26 +91,6 @@ export function ObjectField(props: Props) {
     <Stack gap="sm">
       <SwitchField {...props} onChange={(on) => onChange(on ? blank(field) : cleared(field))} />
       {Boolean(value) && Object.keys(field.properties).length > 0 && body}
-    </Stack>
-  );
-}
-
-/** The label, help and error of a group of controls. */
-export function Labelled({ children, ...props }: FieldProps & { children: React.ReactNode }) {
-  const { error } = useInputProps(props);
-  const { label, schema } = props.field;
-  return (
-    <Stack gap="xs" role="group" aria-label={label}>
-      {!props.bare && (
-        <div>
-          <Text size="sm" fw={600}>
-            {label}
-          </Text>
-          {schema.description && <Input.Description>{schema.description}</Input.Description>}
-        </div>
-      )}
-      {children}
-      {error && <Input.Error>{error}</Input.Error>}
     </Stack>
   );
 }

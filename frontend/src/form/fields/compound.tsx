@@ -6,29 +6,9 @@ import { childPath } from "../errors";
 import { type FieldOf, isValues } from "../schema";
 import { asList, blank, cleared, listOrCleared } from "../values";
 import { AnyField } from "./AnyField";
-import { parseNumber } from "./NumberField";
-import { Labelled } from "./ObjectField";
+import { Labelled } from "./Labelled";
 
 type ListProps = FieldProps<FieldOf<"list">>;
-
-/** A list of numbers, as one line of text. */
-export function NumbersField(props: ListProps) {
-  const { field, value, onChange } = props;
-  const [typed, setTyped] = useState<string | null>(null);
-  return (
-    <TextInput
-      {...useInputProps(props)}
-      placeholder={field.schema["x-placeholder"] ?? "Numbers, separated by commas"}
-      value={typed ?? asList(value).join(", ")}
-      onChange={({ target }) => {
-        setTyped(target.value);
-        const words = target.value.split(/[\s,;]+/).filter(Boolean);
-        onChange(listOrCleared(field, words.map(parseNumber)));
-      }}
-      onBlur={() => setTyped(null)}
-    />
-  );
-}
 
 export function TextsField(props: ListProps) {
   const { field, value, onChange } = props;
