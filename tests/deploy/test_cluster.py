@@ -29,7 +29,7 @@ def cluster(tmp_path_factory):
 def kill_a_worker(cluster):
     def busy():
         with suppress(psutil.Error):
-            return [p for p in cluster.processes["worker1"].descendants() if "_run_unit" in str(p.cmdline())]
+            return [p for p in cluster.processes["worker1"].descendants() if "_run_units" in str(p.cmdline())]
 
     until(busy)[0].kill()
 
@@ -68,7 +68,7 @@ def test_a_study_ends_once_with_the_same_numbers(cluster, fault):
 
 
 def test_compute_nodes_hold_no_secret_of_the_service(cluster):
-    raylet = next(p for p in cluster.processes["dispatcher"].descendants() if p.name() == "raylet")
+    raylet = cluster.processes["dispatcher"].raylet()
     assert not {"OUTLIVE_DATABASE_URL", "OUTLIVE_MASTER_KEY_FILE"} & set(raylet.environ())
     refused = subprocess.run(
         [OUTLIVE, "worker"], env=environment(cluster.folder), capture_output=True, text=True

@@ -55,7 +55,9 @@ class Dispatcher:
                     except DATABASE_ERRORS as error:
                         log.error("The dispatcher cannot use the database: %s", type(error).__name__)
                         time.sleep(1)
-                    self._wake.wait(0.25 if self._attempts else 1)
+                    # All else is announced by a signal, but not that a quick task has become slow.
+                    any_quick = any(attempt.task.quick for attempt in self._attempts.copy().values())
+                    self._wake.wait(0.25 if any_quick else 1)
         finally:
             for attempt in self._attempts.copy().values():
                 attempt.stop.set()

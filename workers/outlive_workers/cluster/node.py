@@ -33,6 +33,8 @@ from ray._private.parameter import RayParams
 if not hasattr(Node, "start_api_server"):
     raise ImportError("This version of Ray starts its API server in a way that Outlive cannot switch off.")
 Node.start_api_server = lambda *_, **__: None
+# Nothing uses Ray's autoscaler or its copies of logs, and `ray.init` has no option to leave them out.
+Node.start_monitor = Node.start_log_monitor = lambda _: None
 
 # Only nodes with this resource run analyses' `run` functions: never one that autoscaling may remove.
 COORDINATOR = "coordinator"
@@ -41,8 +43,13 @@ _SYSTEM_CONFIG = {
     # A worker is warm before it takes any work, and is not stopped for being idle.
     "preload_python_modules": ["outlive_workers.cluster.preload"],
     "kill_idle_workers_interval_ms": 0,
+    # Nothing reads Ray's records of itself, and keeping them takes time from the work.
     "enable_metrics_collection": False,
+    "enable_timeline": False,
+    "event_stats": False,
     "task_events_report_interval_ms": 0,
+    "debug_dump_period_milliseconds": 0,
+    "memory_monitor_refresh_ms": 1000,
     # Ray would retry for ever a unit that the memory monitor kills.
     "task_oom_retries": 1,
     # Notice a lost node in about ten seconds.
@@ -134,8 +141,6 @@ def cluster_node(address: str, cpus: int, *, head: str | None, port: int = 0) ->
         params = RayParams(
             node_ip_address=address,
             temp_dir=folder,
-            no_monitor=True,
-            include_log_monitor=False,
             dashboard_agent_listen_port=0,
             **role,
             **_capacity(cpus, coordinates=head is None),

@@ -1,6 +1,7 @@
 """The dispatcher's side of Ray: a pool of warm coordinators, and one attempt at a job on one of them."""
 
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -16,10 +17,12 @@ from outlive_workers.cluster.units import UNIT_TASK, warm_cores
 # Its second thread answers for progress while the first computes.
 _Actor = ray.remote(num_cpus=0, resources={COORDINATOR: 1}, max_concurrency=2)(Coordinator)
 
-_TICK = 0.2
+# A job is looked at often when it is young, and less often as it ages.
+_SHORTEST_TICK, _LONGEST_TICK = 0.1, 0.5
 # Below this size it is quicker to send a cohort than to ask whether the worker has it.
 _WORTH_ASKING = 256 << 10
-_MOST_IDLE = 3
+# A coordinator takes seconds to start, so spare ones stay until the load has been lower for this long.
+_SPARE_SECONDS = 120
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,7 @@ class Pool:
         self._lock = threading.Lock()
         self._idle: list[Any] = []  # the last is the most recently used, and the likeliest to hold a cohort
         self._busy = 0
+        self._all_wanted_at = 0.0
 
     def warm(self) -> None:
         """Start one coordinator for a study, one for quick tasks and a worker per core, and wait for them."""
@@ -57,8 +61,13 @@ class Pool:
             raise WorkerLostError(f"A worker could not start: {error}") from error
 
     def reserve(self, total: int) -> None:
-        """Have at least this many coordinators, busy ones included."""
+        """Have at least this many coordinators, busy ones included, and in time let the others go."""
         with self._lock:
+            spare = self._busy + len(self._idle) - total
+            if spare <= 0:
+                self._all_wanted_at = time.monotonic()
+            elif time.monotonic() > self._all_wanted_at + _SPARE_SECONDS:
+                del self._idle[:spare]
             while self._busy + len(self._idle) < total:
                 self._idle.insert(0, _Actor.remote(UNIT_TASK))
 
@@ -104,7 +113,7 @@ class Pool:
             raise
         else:
             with self._lock:
-                self._idle = [*self._idle, actor][-_MOST_IDLE:]
+                self._idle.append(actor)
         finally:
             with self._lock:
                 self._busy -= 1
@@ -120,8 +129,9 @@ def _copy(pieces: Iterable[bytes], stream: BinaryIO) -> None:
 
 
 def _wait(actor: Any, ticket: Ticket, watch: Watcher, answer: Any) -> Any:
-    asked = None
-    while not ray.wait([answer], timeout=_TICK / 2)[0]:
+    asked, tick = None, _SHORTEST_TICK
+    while not ray.wait([answer], timeout=tick)[0]:
+        tick = min(tick * 1.1, _LONGEST_TICK)
         # Never block on the progress: a worker deep in a library may not answer for a while.
         if asked is None:
             asked = actor.progress.remote(ticket)

@@ -1,8 +1,9 @@
-"""`map` over Ray: each unit is a Ray task that holds one core."""
+"""`map` over Ray: units go in batches, each a Ray task that holds one core for a turn."""
 
 import pickle
 import time
 import uuid
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any
@@ -12,8 +13,11 @@ from outlive_workers.cluster.jobs import JobError, Ticket, WorkerLostError, guar
 from outlive_workers.cluster.node import ray
 from outlive_workers.cluster.parcels import Parcel, open_value, pack, seal_value
 
-# Enough that no core waits for its next unit, and few enough that studies take turns.
+# Enough that no core waits for its next batch, and few enough that studies take turns.
 _IN_FLIGHT_PER_CORE = 2
+# A Ray task costs up to 50 ms across a cluster's processes, so a worker goes on with its batch this long.
+_TURN_SECONDS = 1.0
+_LARGEST_BATCH = 64
 
 # A worker never learns that a map has ended, so each counts as at least this, and only the last few stay.
 _LEAST_MAP_BYTES = 150 << 20
@@ -21,12 +25,19 @@ _LEAST_MAP_BYTES = 150 << 20
 worker_cache = cache(Cache)
 
 
-def _run_unit(ticket: Ticket, map_id: str, common: Parcel, unit: bytes) -> bytes:
-    def work() -> Any:
+def _run_units(ticket: Ticket, map_id: str, common: Parcel, batch: bytes) -> bytes:
+    """The values of as many of the batch's first units as fit in one turn."""
+
+    def work() -> list[Any]:
         function, shared = worker_cache().get(
             map_id, max(common.size, _LEAST_MAP_BYTES), lambda: pickle.load(common.open(ticket.key))
         )
-        return function(shared, open_value(ticket.key, unit))
+        values, deadline = [], time.monotonic() + _TURN_SECONDS
+        for unit in open_value(ticket.key, batch):
+            values.append(function(shared, unit))
+            if time.monotonic() > deadline:
+                break
+        return values
 
     return seal_value(ticket.key, guarded(work, ticket.memory_limit))
 
@@ -38,7 +49,7 @@ def _stay(seconds: float) -> str:
 
 # Ray gives each process's copy of this a queue of its own, and lets some queues starve. So the dispatcher
 # hands its copy to every coordinator, and all units wait in one line.
-UNIT_TASK = ray.remote(num_cpus=1, max_retries=2)(_run_unit)
+UNIT_TASK = ray.remote(num_cpus=1, max_retries=2)(_run_units)
 _stay_task = ray.remote(num_cpus=1)(_stay)
 
 
@@ -61,22 +72,26 @@ def fan_out(
     """Each unit's position and value, in the order in which they finish."""
     common = pack(ticket.key, lambda stream: pickle.dump((function, shared), stream, pickle.HIGHEST_PROTOCOL))
     map_id = uuid.uuid4().hex
-    running: dict[Any, int] = {}
-    sent, most, counted_at = 0, 0, 0.0
+    waiting = deque(range(len(units)))
+    running: dict[Any, list[int]] = {}
+    most, recount_at = 0, 0.0
     try:
-        while running or sent < len(units):
-            if time.monotonic() - counted_at > 1:  # nodes come and go
-                most, counted_at = _IN_FLIGHT_PER_CORE * max(cores(), 1), time.monotonic()
-            while sent < len(units) and len(running) < most:
-                unit = seal_value(ticket.key, units[sent])
-                running[unit_task.remote(ticket, map_id, common, unit)] = sent
-                sent += 1
-            for reference in ray.wait(list(running), timeout=1)[0]:
-                position = running.pop(reference)
-                value = open_value(ticket.key, ray.get(reference))
-                if isinstance(value, JobError):
-                    raise value
-                yield position, value
+        while running or waiting:
+            if time.monotonic() > recount_at:  # nodes come and go
+                most, recount_at = _IN_FLIGHT_PER_CORE * max(cores(), 1), time.monotonic() + 5
+            while waiting and len(running) < most:
+                # Batches shrink towards the end, so that the cores finish together.
+                size = min(max(len(waiting) // (2 * most), 1), _LARGEST_BATCH)
+                positions = [waiting.popleft() for _ in range(size)]
+                batch = seal_value(ticket.key, [units[position] for position in positions])
+                running[unit_task.remote(ticket, map_id, common, batch)] = positions
+            for reference in ray.wait(list(running), timeout=5)[0]:
+                positions = running.pop(reference)
+                values = open_value(ticket.key, ray.get(reference))
+                if isinstance(values, JobError):
+                    raise values
+                waiting.extendleft(reversed(positions[len(values) :]))
+                yield from zip(positions, values, strict=False)
     except ray.exceptions.RayError as error:
         raise WorkerLostError from error
     finally:
