@@ -20,7 +20,7 @@ class Artifact(Protocol):
     """Something that a task adds to its project."""
 
     @property
-    def kind(self) -> Literal["cohort", "model", "file"]: ...
+    def kind(self) -> Literal["cohort", "model", "file", "parsed"]: ...
 
     @property
     def name(self) -> str: ...
@@ -34,11 +34,11 @@ class Artifact(Protocol):
 
 @dataclass(frozen=True)
 class Document:
-    """An artifact that is simply a file, such as a report."""
+    """An artifact that is simply bytes: a file, or the parsed form of the upload whose id is its name."""
 
     name: str
     content: bytes
-    kind: Literal["file"] = "file"
+    kind: Literal["file", "parsed"] = "file"
 
     def card(self) -> dict[str, Any]:
         return {}

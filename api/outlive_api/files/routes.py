@@ -5,6 +5,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
 from outlive_api.database.tables import Item
+from outlive_api.library.parsed import remove_parsed
 from outlive_api.projects import items
 from outlive_api.projects.access import EditedProject, Opened, ViewedProject, item_needing
 from outlive_api.projects.items import ItemInfo
@@ -79,3 +80,4 @@ def delete_file(file: EditedFile) -> None:
     """Cohorts that were imported from it stay."""
     with file.access.database.write() as session:
         items.remove(session, file)
+        remove_parsed(session, file.row.id)

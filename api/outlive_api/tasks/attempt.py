@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session, aliased
 
 from outlive_api.database.connection import DATABASE_ERRORS
 from outlive_api.database.tables import Blob, Item, Project, Task, TaskInput, new_id
+from outlive_api.library.parsed import keep_parsed, quickest_form
 from outlive_api.monitoring import TASK_SECONDS, TASKS_ENDED
 from outlive_api.service import Service
 from outlive_api.tasks import queue
@@ -109,14 +110,13 @@ class Attempt:
             # A file that is installed for everyone has the library's key.
             own_key = self._service.vault.key_of(session.get_one(Project, row.project_id))
             job.names[input_id] = own_key.open(row, "name")
-            size = session.scalar(
-                select(Blob.size).where((Blob.item_id == input_id) | (Blob.task_id == input_id))
-            )
+            owner = quickest_form(session, input_id) if needed.kind == "library" else input_id
+            size = session.scalar(select(Blob.size).where((Blob.item_id == owner) | (Blob.task_id == owner)))
             if size is None:
                 raise JobError(
                     f'This needs the {needed.kind} "{job.names[input_id]}", which failed or was cancelled.'
                 )
-            read = partial(read_blob, self._database, own_key, input_id)
+            read = partial(read_blob, self._database, own_key, owner)
             inputs[input_id] = Input(size, needed.kind == "cohort", read)
             if isinstance(row, Task):
                 job.records[input_id] = _record(session, key, row)
@@ -162,6 +162,9 @@ class Attempt:
             result.copy(output.result)
             made = []
             for label, stream in output.artifacts:
+                if label.kind == "parsed":
+                    keep_parsed(self._database, key, label.name, stream)
+                    continue
                 kind = "temporary" if task.temporary else label.kind
                 item = next((item for item in promised if item.kind == kind), None)
                 if item:

@@ -38,6 +38,8 @@ class Context:
     ) -> None:
         self._sources = sources
         self._records = records or {}
+        # A form of an upload that is quicker to read, by its id. Later tasks get it in the upload's place.
+        self.parsed: dict[str, bytes] = {}
 
     def source(self, item_id: str) -> Source:
         """The name and bytes behind a reference in the parameters."""
@@ -71,7 +73,6 @@ class Context:
         """`function(shared, unit)` for each unit, in order, while the progress moves across `span`.
 
         All long work goes through here: only mapped functions hold a core. The function stands at the top
-        of a module and never maps. `shared` reaches each worker once and is read-only. A unit costs a few
-        milliseconds to send, so batch smaller ones.
+        of a module and never maps. `shared` reaches each worker once and is read-only.
         """
         return [function(shared, unit) for unit in units]

@@ -12,7 +12,7 @@ from outlive_workers.cluster.parcels import Parcel, open_value, pack, seal_value
 from outlive_workers.cluster.units import fan_out, worker_cache
 from outlive_workers.cohort.cohort import Cohort
 from outlive_workers.result import Result
-from outlive_workers.storage import Artifact, Source
+from outlive_workers.storage import Artifact, Document, Source
 
 # For this long a quick analysis runs its units itself, so that it does not wait for a busy core.
 QUICK_SECONDS = 1.5
@@ -110,7 +110,9 @@ class Coordinator:
 
 def _execute(job: Job, context: Context) -> Result:
     analysis = ANALYSES[job.analysis]
-    return analysis.execute(analysis.params.model_validate(job.params), context)
+    result = analysis.execute(analysis.params.model_validate(job.params), context)
+    result.artifacts += [Document(file_id, content, "parsed") for file_id, content in context.parsed.items()]
+    return result
 
 
 def _pack_result(key: bytes, result: Result) -> Done:

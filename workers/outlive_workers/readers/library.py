@@ -83,10 +83,10 @@ def glance(name: str, start: bytes) -> tuple[Kind, str | None] | None:
 def read_library_file(source: Source) -> LibraryFile:
     """For `context.load`."""
     label, opener = f'"{source.name}"', source.open
+    if is_stored_form(source):
+        return _read_stored(source)
     with opener() as stream:
-        start = stream.readline(100)
-        if start.startswith(FORMAT):
-            return _read_stored(label, start, stream.read())
+        start = stream.read(len(_ZIP))
         checksum = hashlib.sha256(start)
         while chunk := stream.read(1 << 20):
             checksum.update(chunk)
@@ -114,10 +114,18 @@ def stored_form(file: LibraryFile) -> bytes:
     return head + file.model_dump_json().encode()
 
 
-def _read_stored(label: str, head: bytes, body: bytes) -> LibraryFile:
+def is_stored_form(source: Source) -> bool:
+    with source.open() as stream:
+        return stream.read(len(FORMAT)) == FORMAT
+
+
+def _read_stored(source: Source) -> LibraryFile:
     try:
-        _, version, kind = head.decode().split()
-        check_version("library file", int(version), FORMAT_VERSION)
-        return _STORED[kind].model_validate_json(body)
+        with source.open() as stream:
+            _, version, kind = stream.readline(100).decode().split()
+            check_version("library file", int(version), FORMAT_VERSION)
+            file = _STORED[kind].model_validate_json(stream.read())
     except (ValueError, KeyError):
-        raise InputError(f"{label} is damaged. Use the file as its publisher ships it.") from None
+        raise InputError(f'"{source.name}" is damaged. Use the file as its publisher ships it.') from None
+    # The file may have been renamed since it was parsed.
+    return file.model_copy(update={"edition": file.edition.model_copy(update={"name": source.name})})

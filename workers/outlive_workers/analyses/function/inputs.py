@@ -28,7 +28,7 @@ from outlive_workers.ontology.wang import (
     annotated_terms,
 )
 from outlive_workers.options import ADVANCED, Options
-from outlive_workers.readers.library import read_library_file
+from outlive_workers.readers.library import is_stored_form, read_library_file, stored_form
 from outlive_workers.result import Note
 from outlive_workers.wording import capitalised, counted, listed
 
@@ -155,6 +155,8 @@ class Shelf:
                 f'"{file.edition.name}" holds {KIND_WORDS[file.edition.kind]}, and was given for '
                 f"{KIND_WORDS[kind]}."
             )
+        if file_id not in self._context.parsed and not is_stored_form(self._context.source(file_id)):
+            self._context.parsed[file_id] = stored_form(file)
         self._editions[file_id] = file.edition
         return file
 
