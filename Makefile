@@ -8,10 +8,9 @@ export PATH := $(dir $(UV)):$(PATH)
 run: install
 	"$(UV)" run --no-sync outlive serve $(ARGS)
 
-# In the order of their folders, the slow files come first and the quick ones even out the end.
 test: install
 	"$(UV)" run --no-sync sh scripts/install-test-tools.sh
-	"$(UV)" run --no-sync pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+	"$(UV)" run --no-sync pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 check: install
 	"$(UV)" run --no-sync sh scripts/check.sh

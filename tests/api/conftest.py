@@ -6,7 +6,40 @@ from outlive_api.database.connection import Database
 from outlive_api.service import open_service
 from outlive_api.settings import Settings
 from tests.support.client import Client
+from tests.support.postgres import Postgres
+from tests.support.shared_server import shared_server
 from tests.support.studies import simulated_cohort
+
+
+@pytest.fixture(scope="package")
+def postgres():
+    with Postgres() as instance:
+        yield instance
+
+
+@pytest.fixture(scope="package")
+def server(tmp_path_factory):
+    """`outlive serve` on SQLite."""
+    yield from shared_server(tmp_path_factory.mktemp("sqlite"))
+
+
+@pytest.fixture(scope="package")
+def postgres_server(tmp_path_factory, postgres):
+    yield from shared_server(
+        tmp_path_factory.mktemp("postgres"), database_url=postgres.new_database(), cpus=1
+    )
+
+
+@pytest.fixture(params=["server", "postgres_server"], ids=["sqlite", "postgres"])
+def each_server(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def client(server):
+    """A signed-in user with a new, empty project."""
+    with Client(server.url, server.member.email, token=server.member.token) as user:
+        yield user.new_project()
 
 
 @pytest.fixture
@@ -27,10 +60,12 @@ def cohort(user):
     return simulated_cohort(user)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture
 def database(each_server):
     """The server's own database, to see what it holds."""
-    return Database(each_server.database_url)
+    opened = Database(each_server.database_url)
+    yield opened
+    opened.engine.dispose()
 
 
 @pytest.fixture(params=["sqlite", "postgres"])

@@ -7,20 +7,26 @@ from playwright.sync_api import expect, sync_playwright
 from tests.e2e.visitor import PATIENCE, Visitor
 from tests.support.client import Client
 from tests.support.paths import ROOT, unavailable
+from tests.support.shared_server import shared_server
 
 expect.set_options(timeout=PATIENCE)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
+def server(tmp_path_factory):
+    yield from shared_server(tmp_path_factory.mktemp("browsed"))
+
+
+@pytest.fixture(scope="package")
 def browser():
-    """Per module, since Playwright keeps an event loop running that other tests must not meet."""
+    """It ends with this folder: Playwright keeps an event loop running that other tests must not meet."""
     names = ("chromium", "chromium-browser", "google-chrome")
     if not (chromium := next(filter(None, map(shutil.which, names)), None)):
         unavailable("Chromium is not on PATH")
     if not (ROOT / "api/outlive_api/static/index.html").exists():
         unavailable("the pages are not built: run `npm run build` in frontend/")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
 
 
 @pytest.fixture

@@ -5,6 +5,8 @@ import secrets
 import httpx
 
 PASSWORD = "a long test password"
+# No proxy, and no certificates to load for each new client.
+PLAIN_HTTP = {"trust_env": False, "verify": False}
 
 
 def ok(response, status=None):
@@ -18,7 +20,7 @@ class Client(httpx.Client):
     """Paths are relative to /api/v1."""
 
     def __init__(self, url, email=None, code=None, token=None):
-        super().__init__(base_url=f"{url}/api/v1", timeout=600, trust_env=False)
+        super().__init__(base_url=f"{url}/api/v1", timeout=600, **PLAIN_HTTP)
         self.email = email or f"{secrets.token_hex(6)}@example.org"
         if not token:
             account = {"email": self.email, "password": PASSWORD, "code": code}

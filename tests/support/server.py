@@ -12,6 +12,8 @@ from pathlib import Path
 import httpx
 import psutil
 
+from tests.support.client import PLAIN_HTTP
+
 OUTLIVE = str(Path(sys.executable).with_name("outlive"))
 
 
@@ -25,7 +27,7 @@ def until(condition, seconds=120, what="the condition"):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.1)
+        time.sleep(0.2)
     return value
 
 
@@ -48,6 +50,9 @@ class Process:
         with suppress(psutil.NoSuchProcess):
             return psutil.Process(self.popen.pid).children(recursive=True)
         return []
+
+    def raylet(self):
+        return next(process for process in self.descendants() if process.name() == "raylet")
 
     def stop(self, how=signal.SIGTERM):
         """Ends it, then whatever it started and left behind. Returns its exit code."""
@@ -88,7 +93,10 @@ class Server:
     def _answers(self):
         assert self.process.popen.poll() is None, self.log.read_text()
         with suppress(httpx.TransportError):
-            return httpx.get(f"{self.url}/health/{self._probe}", trust_env=False).status_code == 200
+            return httpx.get(f"{self.url}/health/{self._probe}", **PLAIN_HTTP).status_code == 200
+
+    def ray_folder(self):
+        return Path(self.process.raylet().environ()["RAY_TMPDIR"])
 
     def stop(self, how=signal.SIGTERM):
         return self.process.stop(how)

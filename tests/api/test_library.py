@@ -2,7 +2,9 @@ import gzip
 import subprocess
 
 import pytest
+from sqlalchemy import select
 
+from outlive_api.database.tables import Blob, Chunk
 from tests.support.client import Client, ok
 from tests.support.ontology import TINY_OBO, gaf
 from tests.support.server import OUTLIVE
@@ -38,6 +40,26 @@ def test_uploads_are_listed_and_used_by_their_own_project_only(client):
         ),
         404,
     )
+
+
+def test_an_upload_is_parsed_once_and_its_parsed_form_goes_with_it(each_server, database):
+    def stored():
+        with database.read() as session:
+            query = select(Blob.item_id).where(Blob.project_id == user.project, Blob.task_id.is_(None))
+            return len(session.scalars(query).all())
+
+    with Client(each_server.url, each_server.member.email, token=each_server.member.token) as user:
+        ontology, annotations = user.new_project().upload(TINY_OBO, "go.obo"), user.upload(GAF, "a.gaf")
+        first = similarity(user, ontology, annotations)["provenance"]["library"]
+        assert (stored(), ok(user.get(f"/projects/{user.project}/files"))["total"]) == (4, 2)
+        # The upload can no longer be read, and a new name keeps the workers from using their memory of it.
+        with database.write() as session:
+            session.scalars(select(Chunk).join(Blob).where(Blob.item_id == ontology)).one().content = b"lost"
+        ok(user.patch(f"/files/{ontology}", json={"name": "renamed.obo"}))
+        second = similarity(user, ontology, annotations)["provenance"]["library"]
+        assert second == [first[0] | {"name": "renamed.obo"}, first[1]]
+        ok(user.delete(f"/files/{ontology}"), 204)
+        assert stored() == 2
 
 
 def test_installed_files_serve_everyone_until_they_are_removed(each_server, tmp_path):
