@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from outlive_workers.analyses import cox
 from outlive_workers.analyses.external_validation import EXTERNAL_VALIDATION
 from outlive_workers.analyses.predict import PREDICT
 from outlive_workers.analyses.score_evaluation import SCORE_EVALUATION
@@ -224,6 +225,16 @@ def test_training_patients_are_left_out_even_under_other_ids(model, new, plain):
     with pytest.raises(InputError, match="trained on all the patients"):
         validate(model, renormalised)
     assert "optimistic" in notes_of(validate(model, train, keep_training_patients=True))
+
+
+def test_a_model_that_remembers_a_sample_does_not_pass_the_rest_off_as_new():
+    """The 20,000 rows that it knew were left out, and the other training rows were called a validation."""
+    large = gene_cohort(41_000, 2, seed=5)
+    (saved,) = run(cox.COX, large, terms=["age"], validation=None).artifacts
+    assert len(saved.fingerprints) < 2 * len(large)
+    with pytest.raises(InputError, match="cannot all be left out"):
+        validate(saved, large)
+    assert validate(saved, gene_cohort(seed=6)).summary["n"] == 120
 
 
 def test_chance_matches_of_coarse_data_are_no_overlap():

@@ -114,9 +114,8 @@ def _select(saved: SavedModel, cohort: Cohort, applied: Applied, params: Params)
         )
         return exclusions.new_patients(saved, selection, applied.hashes, remedy)
     if seen := int(exclusions.training_rows(saved, selection, applied.hashes).sum()):
-        text = (
-            f"{seen:,} of {len(selection):,} rows were in the training data, so these figures are optimistic."
-        )
+        count = f"{'' if exclusions.knows_all(saved) else 'At least '}{seen:,} of {len(selection):,} rows"
+        text = f"{count} were in the training data, so these figures are optimistic."
         selection = replace(selection, notes=[*selection.notes, warning(text)])
     return selection
 

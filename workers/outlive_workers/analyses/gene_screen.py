@@ -13,6 +13,7 @@ from outlive_workers.cohort.cohort import Cohort
 from outlive_workers.errors import InputError
 from outlive_workers.figures.volcano import volcano_plot
 from outlive_workers.gene_links import annotation_columns, gene_column
+from outlive_workers.learners.cox import COX_1972
 from outlive_workers.learners.data import Dataset
 from outlive_workers.options import ADVANCED
 from outlive_workers.result import Highlight, Note, Result, Table, column, info, warning
@@ -26,9 +27,6 @@ TOP_LISTED = 100
 FDR_PAPER = (
     "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and powerful approach "
     "to multiple testing. Journal of the Royal Statistical Society B 57:289–300."
-)
-COX_PAPER = (
-    "Cox DR (1972). Regression models and life-tables. Journal of the Royal Statistical Society B 34:187–220."
 )
 
 
@@ -179,7 +177,7 @@ def run(params: Params, context: Context) -> Result:
         methods=f"{selection.methods}Each gene was tested for association with {words.subject} by "
         f"{words.test}, on the patients who had its value. P-values were adjusted by the "
         "Benjamini-Hochberg method.",
-        references=[COX_PAPER, FDR_PAPER] if isinstance(data.outcome, Survival) else [FDR_PAPER],
+        references=[COX_1972, FDR_PAPER] if isinstance(data.outcome, Survival) else [FDR_PAPER],
     )
 
 

@@ -16,8 +16,10 @@ from outlive_workers.stats.outcomes import Classes, Outcome, Survival
 
 Hashes = NDArray[np.uint64]
 
+# Of a row's three traits. Each pair is one hash.
+PAIRS = 3
 # Of a larger cohort the smallest hashes are kept, which is a random sample.
-MOST_HASHES = 150_000
+MOST_HASHES = PAIRS * 50_000
 MOST_COLUMNS = 32
 DECOYS = 50
 DECOY_ROWS = 5000

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from outlive_workers.analyses.curves.tables import known_at
 from outlive_workers.analyses.modelling import figures, tables, words
 from outlive_workers.analyses.selection import Selection
 from outlive_workers.figures import prediction_plots as plots
@@ -125,7 +126,7 @@ def _risk_groups(one: Judged, section: str) -> Parts:
         figure = figure.model_copy(
             update={"remarks": [Remark(key="p", label="Log-rank test", text=test, shown=True)]}
         )
-    survival = [curve.at(horizon)[0] if horizon[0] <= curve.times[-1] else np.nan for curve in curves]
+    survival = [curve.at(horizon)[0] if known_at(curve, horizon)[0] else np.nan for curve in curves]
     table = Table(
         title=f"Risk groups in {one.name}",
         columns=[

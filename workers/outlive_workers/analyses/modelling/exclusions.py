@@ -9,7 +9,7 @@ from outlive_workers.arrays import Bools
 from outlive_workers.errors import InputError
 from outlive_workers.learners.saved import SavedModel
 from outlive_workers.result import info, warning
-from outlive_workers.validation.overlap import Hashes, seen_in_training, traits
+from outlive_workers.validation.overlap import PAIRS, Hashes, seen_in_training, traits
 from outlive_workers.validation.scored import Scored
 from outlive_workers.wording import counted
 
@@ -53,10 +53,22 @@ def training_rows(saved: SavedModel, selection: Selection, hashes: Hashes) -> Bo
     return np.isin(selection.patients, selection.patients[seen])
 
 
+def knows_all(saved: SavedModel) -> bool:
+    """Whether it would recognise each of its training patients."""
+    if saved.fingerprints is None or saved.training is None:
+        return False
+    return len(saved.fingerprints) >= PAIRS * saved.training.n
+
+
 def new_patients(saved: SavedModel, selection: Selection, hashes: Hashes, remedy: str) -> Selection:
     seen = training_rows(saved, selection, hashes)
     if seen.all():
         raise InputError(f'The model was trained on all the patients of "{selection.source.name}". {remedy}')
+    if seen.any() and not knows_all(saved):
+        raise InputError(
+            f'"{selection.source.name}" holds patients that the model was trained on. It remembers only a '
+            f"sample of so many, so they cannot all be left out. {remedy}"
+        )
     selection = without(selection, seen, "a patient of the model's training data")
     if saved.fingerprints is None:
         text = "The model came from outside this project, so its training patients could not be looked for."
