@@ -42,6 +42,8 @@ class Heading(Plain):
     link: str | None = None
     # Words to show for the codes that programs read, such as {"logrank": "Log-rank"}.
     labels: dict[str, str] = {}
+    # Such a column is in the API and in CSV files, but not on pages or in reports.
+    for_programs: bool = False
 
 
 class TableColumn(Heading):

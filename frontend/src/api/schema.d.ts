@@ -3551,6 +3551,11 @@ export interface components {
             labels?: {
                 [key: string]: string;
             };
+            /**
+             * For Programs
+             * @default false
+             */
+            for_programs?: boolean;
         };
         /** Health */
         Health: {

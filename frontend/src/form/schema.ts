@@ -25,6 +25,8 @@ export interface Schema {
   "x-picker"?: string;
   "x-advanced"?: boolean;
   "x-labels"?: Record<string, string>;
+  /** A field of models that takes only classifiers. */
+  "x-classifiers"?: boolean;
   "x-column"?: string;
   "x-column-type"?: "number" | "category";
   "x-library"?: LibraryKind;

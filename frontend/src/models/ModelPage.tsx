@@ -83,7 +83,7 @@ function Uses({ model }: { model: Model }) {
   // Those that can do without a saved model put a gene signature to the test.
   const offered = [
     ...analyses.filter(
-      ({ name, input }) => input?.required && (name !== "vote" || model.card.outcome.classes),
+      ({ input }) => input?.required && (!input.schema["x-classifiers"] || model.card.outcome.classes),
     ),
     ...analyses.filter(({ input }) => input?.required === false && model.card.n_genes > 0),
   ];

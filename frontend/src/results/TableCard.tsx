@@ -1,7 +1,7 @@
 import { Box, Text } from "@mantine/core";
 import { useMemo } from "react";
-import { api, type Schemas } from "@/api/client";
-import { FIXED } from "@/api/queryClient";
+import { useQuery } from "@tanstack/react-query";
+import type { Schemas } from "@/api/client";
 import { DataTable } from "@/table/DataTable";
 import { DownloadButton } from "@/ui/Downloads";
 import { Fold } from "@/ui/Fold";
@@ -9,7 +9,7 @@ import { counted, integer } from "@/ui/format";
 import { Panel } from "@/ui/Page";
 import { Pager, usePaging } from "@/ui/PagedList";
 import { Loaded } from "@/ui/states";
-import { type Part, tableCsv } from "./queries";
+import { type Part, tableCsv, tableQuery } from "./queries";
 
 const WHOLE_TABLE = 50_000;
 const PAGE = 10_000;
@@ -38,18 +38,12 @@ export function TableCard({ part, table, folded }: Props) {
   );
 }
 
-function Rows({ part: path, table }: Props) {
+function Rows({ part, table }: Props) {
   const paging = usePaging(table.length > WHOLE_TABLE ? PAGE : WHOLE_TABLE);
   const { offset, limit } = paging.query;
-  const rows = api.useQuery(
-    "get",
-    "/tasks/{id}/tables/{name}",
-    { params: { path, query: paging.query } },
-    { ...paging.options, ...FIXED, structuralSharing: false },
-  );
-  // A key is for programs, which find it in the CSV.
+  const rows = useQuery({ ...tableQuery(part, paging.query), ...paging.options });
   const headings = useMemo(
-    () => rows.data?.columns.filter(({ label }) => label !== "Key") ?? [],
+    () => rows.data?.columns.filter(({ for_programs }) => !for_programs) ?? [],
     [rows.data],
   );
   return (

@@ -28,7 +28,11 @@ UNDECIDED = "undecided"
 
 class _Subjects(CohortParams):
     models: list[ModelId] = Field(
-        min_length=2, max_length=MOST_VOTERS, title="Models", description="Classifiers of one phenotype."
+        min_length=2,
+        max_length=MOST_VOTERS,
+        title="Models",
+        description="Classifiers of one phenotype.",
+        json_schema_extra={"x-classifiers": True},
     )
     weights: list[Annotated[float, Field(ge=1e-6, le=1e6)]] = Field(
         [], max_length=MOST_VOTERS, title="Weights", description="One per model. By default they are equal."

@@ -29,6 +29,10 @@ def learner_column(keys: Sequence[str], label: str = "Learner") -> TableColumn:
     return column("learner", label, keys, "text")
 
 
+def _metric_keys(metrics: list[str]) -> TableColumn:
+    return TableColumn(name="metric", label="Key", format="text", for_programs=True, values=metrics)
+
+
 def with_titles(tables: Mapping[str, Table], study: Study) -> dict[str, Table]:
     """Programs read the learners' keys, and people see their titles."""
     titles = {"labels": {one.key: one.title for one in study.contenders}}
@@ -61,7 +65,7 @@ def metrics_table(
     columns += [
         column("measure", "Measure", [row[2] for row in rows], "text"),
         *interval_columns("value", "Estimate", [row[3] for row in rows]),
-        column("metric", "Key", [row[1] for row in rows], "text"),
+        _metric_keys([row[1] for row in rows]),
     ]
     return Table(title=title, columns=columns, caption=caption, section=section)
 
@@ -140,7 +144,7 @@ def differences_table(
             column("b", "Second", [row[1] for row in rows], "text"),
             column("measure", "Measure", [metric_label(row[2], horizon) for row in rows], "text"),
             *interval_columns("difference", "First − second", [row[3] for row in rows]),
-            column("metric", "Key", [row[2] for row in rows], "text"),
+            _metric_keys([row[2] for row in rows]),
         ],
         caption=(
             "On the same patients and folds. An interval that holds 0 cannot tell the two apart. A lower "

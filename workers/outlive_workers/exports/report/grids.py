@@ -35,7 +35,7 @@ def cell_text(value: Any, heading: Heading) -> str:
 
 def grids(table: Table, lead: str, most_rows: int) -> Iterator[Grid]:
     """A wide table continues below, with the columns that name its rows repeated."""
-    printed = [c for c in table.columns[:_MOST_COLUMNS] if c.label != "Key"]  # a key is for programs
+    printed = [c for c in table.columns[:_MOST_COLUMNS] if not c.for_programs]
     naming = 2 if len(printed) > 1 and printed[0].format == printed[1].format == "text" else 1
     first, rest = printed[:naming], printed[naming:]
     footnote = table.caption
