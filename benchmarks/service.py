@@ -28,6 +28,7 @@ from tests.support.server import Server
 from tests.support.studies import endless_study, simulated_cohort, simulated_files, under_way
 
 USERS, USER_SECONDS = 50, 300
+NODE_ROUNDS = 5
 
 
 class Measure(NamedTuple):
@@ -139,13 +140,19 @@ def nodes() -> Iterator[Measure]:
     ):
         user = cluster.admin.new_project()
         study = {"cohort": dlbcl(user), "learners": [{"name": "lasso"}], "validation": {"repeats": 10}}
-        user.run("signature", **study | {"validation": {}})
-        with_two = seconds(lambda: user.run("signature", **study))
-        cluster.kill("worker2")
-        cluster.await_cores(1)
-        with_one = seconds(lambda: user.run("signature", **study))
-        what = f"Two one-core nodes against one: lasso, 101 units, {with_two:.1f} s against {with_one:.1f} s"
-        yield Measure(what, with_one / with_two, "x", least=1.8)
+        rounds = []
+        # In turns, since a machine's own speed drifts.
+        for _ in range(NODE_ROUNDS):
+            cluster.await_cores(2)
+            user.run("signature", **study | {"validation": {}})
+            with_two = seconds(lambda: user.run("signature", **study))
+            cluster.kill("worker2")
+            cluster.await_cores(1)
+            rounds.append((with_two, seconds(lambda: user.run("signature", **study))))
+            cluster.start("worker2")
+    times = ", ".join(f"{two:.1f} s against {one:.1f} s" for two, one in rounds)
+    what = f"Two one-core nodes against one: lasso, 101 units (median of {times})"
+    yield Measure(what, statistics.median(one / two for two, one in rounds), "x", least=1.8)
 
 
 def _one_user(url: str, number: int) -> tuple[int, int, list[float]]:
