@@ -28,6 +28,8 @@ def cell_text(value: Any, heading: Heading) -> str:
         return f"{value:.1%}"
     if heading.format == "integer":
         return f"{value:,.0f}"
+    if 1e-6 <= (excess := abs(value - 1)) < 0.01:  # a ratio per unit must not read 1.00 (1.00 to 1.00)
+        return f"{value:.{1 - math.floor(math.log10(excess))}f}"
     # Zeros at the end are digits too, and keep a column in line: 0.650 beside 0.647.
     padded = value != round(value) and 1e-4 <= abs(value) < 99.95
     return (f"{value:#.3g}" if padded else number(value)).replace("-", "−", value < 0)
