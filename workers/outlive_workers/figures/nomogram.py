@@ -1,7 +1,7 @@
 """A nomogram: a scale of points for each predictor, and scales that turn their total into a prediction."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,8 +40,18 @@ class _Scale:
     positions: Floats
     texts: Sequence[str]
     ends: tuple[float, float]
-    # Whether a label may move below the line, as every level must be named.
+    # Whether a label may move below the line.
     two_sided: bool = False
+    # Whether those that still find no room go on a further line, as every level must be named.
+    complete: bool = False
+
+
+@dataclass(frozen=True)
+class _Row:
+    name: str
+    ends: tuple[float, float]
+    # The position, the side (-1 is above the line) and the text of each.
+    labels: list[tuple[float, int, str]]
 
 
 def nomogram(
@@ -67,20 +77,21 @@ def nomogram(
         if inside.any():
             texts = [f"{share:.0%}" for share in _SHARES[inside]]
             scales.append(_Scale(name, at[inside], texts, (at[inside].min(), at[inside].max())))
-    names = TextColumn(
-        side="left", heading="", texts=[scale.name for scale in scales], bold=[0, len(effects) + 1]
-    )
+    parts = [list(_rows(scale)) for scale in scales]
+    rows = [row for part in parts for row in part]
+    bold = [0, sum(map(len, parts[: len(effects) + 1]))]
+    names = TextColumn(side="left", heading="", texts=[row.name for row in rows], bold=bold)
     panel = Panel(
-        marks=[*(mark for row, scale in enumerate(scales) for mark in _draw(scale, row)), names],
+        marks=[*(mark for k, row in enumerate(rows) for mark in _draw(row, k)), names],
         x=Axis(limits=(-7, 107), hidden=True),
-        y=Axis(limits=(-0.7, len(scales) - 0.5), reverse=True, hidden=True),
+        y=Axis(limits=(-0.7, len(rows) - 0.5), reverse=True, hidden=True),
     )
     figure = Figure(
         title="Nomogram",
         panels=[panel],
         caption="Read each variable's points on the top scale, and the prediction under their total.",
         section=SECTION,
-        size=(7.5, 0.5 + 0.55 * len(scales)),
+        size=(7.5, 0.5 + 0.55 * len(rows)),
     )
     table = Table(
         title="Points of the nomogram",
@@ -108,9 +119,8 @@ def _predictor_scale(effect: Effect, per_point: float) -> _Scale:
     low, high = effect.ends()
     length = (high - low) / per_point
     if effect.levels:
-        return _Scale(
-            effect.name, (np.append(0, effect.coef) - low) / per_point, effect.levels, (0, length), True
-        )
+        positions = (np.append(0, effect.coef) - low) / per_point
+        return _Scale(effect.name, positions, effect.levels, (0, length), two_sided=True, complete=True)
     assert effect.limits is not None
     first, last = effect.limits
     step = _round_step((last - first) / max(length / 8, 2))
@@ -119,24 +129,39 @@ def _predictor_scale(effect: Effect, per_point: float) -> _Scale:
     values = np.arange(math.ceil(first / step), math.floor(last / step) + 1, dtype=np.float64) * step
     if len(values) < 2:
         values = np.array([float(f"{first:.3g}"), float(f"{last:.3g}")]).clip(first, last)
-    return _Scale(effect.name, (values * effect.coef - low) / per_point, _numbers(values), (0, length), True)
+    positions = (values * effect.coef - low) / per_point
+    return _Scale(effect.name, positions, _numbers(values), (0, length), two_sided=True)
 
 
-def _draw(scale: _Scale, row: int) -> list[Mark]:
-    x, y = [*scale.ends, np.nan], [row, row, np.nan]
-    placed: list[tuple[float, int, str]] = []
-    for position, text in zip(scale.positions.tolist(), scale.texts, strict=True):
-        for side in (-1, 1) if scale.two_sided else (-1,):
-            neighbours = [(at, other) for at, its_side, other in placed if its_side == side]
-            if all(
-                abs(position - at) > _CHARACTER * (len(text) + len(other)) / 2 + 1 for at, other in neighbours
-            ):
-                placed.append((position, side, text))
-                x += [position, position, np.nan]
-                y += [row, row + side * _TICK, np.nan]
-                break
-    positions, sides, texts = zip(*placed, strict=True)
+def _rows(scale: _Scale) -> Iterator[_Row]:
+    name, waiting = scale.name, list(zip(scale.positions.tolist(), scale.texts, strict=True))
+    while waiting:
+        row, crowded = _Row(name, scale.ends, []), []
+        for position, text in waiting:
+            sides = [side for side in (-1, 1)[: 1 + scale.two_sided] if _has_room(row, position, side, text)]
+            if sides:
+                row.labels.append((position, sides[0], text))
+            elif scale.complete:
+                crowded.append((position, text))
+        yield row
+        name, waiting = f"{scale.name}, continued", crowded
+
+
+def _has_room(row: _Row, position: float, side: int, text: str) -> bool:
+    return all(
+        abs(position - at) > _CHARACTER * (len(text) + len(other)) / 2 + 1
+        for at, its_side, other in row.labels
+        if its_side == side
+    )
+
+
+def _draw(row: _Row, level: int) -> list[Mark]:
+    x, y = [*row.ends, np.nan], [level, level, np.nan]
+    for position, side, _ in row.labels:
+        x += [position, position, np.nan]
+        y += [level, level + side * _TICK, np.nan]
+    positions, sides, texts = zip(*row.labels, strict=True)
     return [
         Line(x=np.array(x), y=np.array(y), colour="ink", width=0.6, dash="solid"),
-        Text(x=np.array(positions), y=row + 0.27 * np.array(sides), texts=list(texts)),
+        Text(x=np.array(positions), y=level + 0.27 * np.array(sides), texts=list(texts)),
     ]
