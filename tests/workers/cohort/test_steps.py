@@ -166,6 +166,13 @@ def test_probes_map_to_genes_and_collapse(method, values):
     assert matrix.values[:, 0].tolist() == values
 
 
+def test_probes_are_mapped_as_an_import_maps_them():
+    """A probe of two genes used to be named "ESR1  PGR", and an Affymetrix entry after its whole text."""
+    pairs = ["g0\tNM_1 // TP53 // p53 /// NM_2 // TP53 // p53", "g1\tESR1, PGR", "g2, MYC"]
+    cohort = apply(make_cohort(genes=np.ones((2, 3))), {"step": "map_probes", "pairs": pairs})
+    assert cohort.expression.genes == ("TP53", "g1", "MYC")
+
+
 def test_the_parts_are_balanced_disjoint_and_by_patient():
     status = np.ravel([[0, k < 20] for k in range(100)])
     cohort = make_cohort([1, 2] * 100, status, start=[0, 1] * 100, ids=np.arange(200) // 2)

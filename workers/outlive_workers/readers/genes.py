@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from outlive_workers.cohort.cohort import Expression
-from outlive_workers.cohort.steps.genes import PROBE
+from outlive_workers.cohort.steps.genes import PROBE, symbols_in
 from outlive_workers.errors import InputError
 from outlive_workers.readers.cells import MISSING, tidy
 from outlive_workers.readers.matrix import Matrix
@@ -81,11 +81,9 @@ def _with_symbols(expression: Expression, platform: Table, notes: list[Note]) ->
 
 
 def _symbol(cell: str) -> str:
-    """The one gene in a cell, if it has just one. Affymetrix writes "accession // symbol // ..." for each."""
-    entries = [entry.split(" // ") for entry in re.split("///", cell)]
-    found = {tidy(entry[1] if len(entry) > 1 else entry[0]) for entry in entries}
-    symbol = found.pop() if len(found) == 1 else ""
-    return "" if symbol.lower() in MISSING or "," in symbol else symbol
+    """The one gene in a cell, if it has just one."""
+    found = {symbol for symbol in map(tidy, symbols_in(cell)) if symbol.lower() not in MISSING}
+    return found.pop() if len(found) == 1 else ""
 
 
 def report_missing(expression: Expression, measured: int) -> list[Note]:

@@ -1,5 +1,6 @@
 """Steps that choose, name and merge the genes of the matrix."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal, Self
@@ -89,6 +90,13 @@ class FilterCounts(BaseStep):
         return [info(f"{_kept(before, after)} had {self._rule()}, and were kept.")]
 
 
+def symbols_in(text: str) -> set[str]:
+    """The genes that an annotation names. Affymetrix writes "accession // symbol // ..." for each."""
+    entries = [entry.split(" // ") for entry in text.split("///")]
+    names = {name.strip() for entry in entries for name in entry[min(len(entry) - 1, 1)].split(",")}
+    return names - {"", "---", "NA"}
+
+
 class MapProbes(MatrixStep):
     """Name each row of the matrix by its gene. Probes with no gene, or with several, keep their own names."""
 
@@ -111,7 +119,7 @@ class MapProbes(MatrixStep):
 
     def _given(self, matrix: Expression) -> list[tuple[str, str]]:
         if self.pairs:
-            split = [pair.replace(",", " ", 1).split(maxsplit=1) for pair in self.pairs]
+            split = [re.split(r"[\s,]+", pair.strip(), maxsplit=1) for pair in self.pairs]
             return [(parts[0], parts[1]) for parts in split if len(parts) == 2]
         labels = [label for label in matrix.annotations if self.annotation in (None, label)]
         if len(labels) != 1:
@@ -125,11 +133,11 @@ class MapProbes(MatrixStep):
         matrix = cohort.matrix()
         genes_of: dict[str, set[str]] = {}
         for probe, text in self._given(matrix):
-            genes_of.setdefault(probe, set()).update(part.strip() for part in text.split("///"))
+            genes_of.setdefault(probe, set()).update(symbols_in(text))
         mapping = {}
         for probe in matrix.genes:
-            if len(genes := genes_of.get(probe, set()) - {"", "---", "NA"}) == 1:
-                mapping[probe] = genes.pop()
+            if len(genes := genes_of.get(probe, set())) == 1:
+                (mapping[probe],) = genes
         if not mapping:
             raise InputError(f"No row of the matrix ({listed(matrix.genes, 3)}) maps to a single gene.")
         return self.model_copy(update={"mapping": mapping, "pairs": []})
