@@ -211,6 +211,7 @@ def test_a_join_loses_no_value_of_a_column_that_both_tables_have():
         ("Verstorben", ["nein", "ja"], "ja", False),
         ("status (0=dead 1=alive)", [0, 1], "0", False),
         ("DFS_STATUS", ["DiseaseFree", "Recurred/Progressed"], "Recurred/Progressed", False),
+        ("relapse", ["Never relapsed", "Relapsed"], "Relapsed", False),
         ("status", [1, 2], "2", True),
         ("censored", [0, 1], "0", True),
         ("CNSR", [0, 1], "0", True),
@@ -225,6 +226,20 @@ def test_the_likeliest_event_code(name, codes, event, asked):
     proposal = propose({"a.csv": table(months=[1, 2, 3, 4], **{name: codes * 2})})
     assert bool(proposal.questions) == asked
     assert (proposal.cohort and proposal.cohort.endpoints[0].event_values) == (event and [event])
+
+
+@pytest.mark.parametrize("ill", ["AWD", "Alive with disease"])
+@pytest.mark.parametrize(("name", "counts"), [("dfs_status", True), ("os_status", False)])
+def test_alive_with_disease_is_an_event_of_disease_free_survival(name, counts, ill):
+    """It used to be censored there too, without a question."""
+    proposal = propose({"a.csv": table(months=[1, 2, 3, 4], **{name: ["NED", ill, "DOD", "NED"]})})
+    assert (proposal.counts.endpoints[0].events, bool(proposal.questions)) == (1 + counts, counts)
+
+
+def test_a_column_of_long_reports_is_quickly_seen_to_hold_no_dates():
+    report = "Tumour of 25 mm " + "with clear margins " * 2000
+    cohort = import_proposed({"a.csv": table(months=[1, 2, 3, 4], event=[0, 1] * 2, report=[report] * 4)})
+    assert cells(cohort, "report") == [report.strip()] * 4
 
 
 def test_each_status_finds_its_own_time():

@@ -222,6 +222,15 @@ def test_statistical_files_keep_dates_and_labels(kind, tmp_path):
     assert cells(cohort, "dose") == [0, 1.234, 2.345, 100]
 
 
+def test_a_sas_data_set():
+    cohort = import_proposed([DATA / "inputs" / "workbooks" / "patients.sas7bdat.gz"])
+    assert cohort.ids == ("1", "2", "3", "4")
+    assert cohort.endpoint().time.tolist() == [60, 59, 58, 57]
+    assert cohort.endpoint().status.tolist() == [0, 1, 0, 1]
+    assert cells(cohort, "grade") == ["poor", "well", "moderate", None]
+    assert cells(cohort, "dose") == [0, 1.234, 2.345, 100]
+
+
 def test_a_workbook_made_by_hand():
     book = openpyxl.Workbook()
     book.active.append(["Read this first"])

@@ -16,6 +16,8 @@ EPOCH = datetime.date(1970, 1, 1)
 _SPREADSHEET_EPOCH = (datetime.date(1899, 12, 30) - EPOCH).days
 # Serial numbers of the years 1927 to 2091. Smaller numbers are more likely durations or years.
 _SERIALS = (10_000, 70_000)
+# On a whole report in free text, the pattern would take minutes.
+_LONGEST = 50
 _DATE_LIKE = re.compile(
     r"\d+([-/.] ?)\d+\1\d+|.*\d.*[^\W\d_]{3}.*\d|[A-Za-z]{3,}\.? \d.* \d|\d{4}年|(19|20)\d\d[01]\d[0-3]\d$"
 )
@@ -120,7 +122,7 @@ def parse_dates(cells: pl.Series) -> Dates:
 
 def are_dates(sample: Sequence[str]) -> bool:
     """Whether most of these cells are dates."""
-    if 2 * sum(bool(_DATE_LIKE.match(cell)) for cell in sample) <= len(sample):
+    if 2 * sum(bool(_DATE_LIKE.match(cell[:_LONGEST])) for cell in sample) <= len(sample):
         return False
     dates = parse_dates(pl.Series(sample))
     return bool(dates.faults(dates.proven_order or "day_first").mean() < 0.3)

@@ -13,8 +13,8 @@ from outlive_workers.wording import capitalised, counted, listed
 
 _YES = {"yes", "y", "ja", "j", "oui", "si", "sí", "sì", "sim", "true", "t", "wahr", "vrai", "checked", "是"}
 _NO = {"no", "n", "nein", "non", "nee", "não", "nao", "false", "f", "falsch", "faux", "unchecked", "否"}
-_NEGATIONS = _NO | word_set("not none without nicht kein keine ohne pas sans sin sem senza geen niet")
-_NO_EVENT = _NEGATIONS | word_set("free diseasefree ned awd lost remission stable")
+_NEGATIONS = _NO | word_set("not never none without nicht kein keine ohne pas sans sin sem senza geen niet")
+_NO_EVENT = _NEGATIONS | word_set("free diseasefree absent ned awd lost remission stable")
 
 
 class Coding(TypedDict, total=False):
@@ -28,6 +28,8 @@ def says_event(text: str, relapse_counts: bool = False) -> bool | None:
     found = set(words(text))
     if found <= _YES | _NO:
         return None
+    if relapse_counts and ("awd" in found or words(text) == ["alive", "with", "disease"]):
+        return None  # the disease may have come back, or be stable
     if found & (vocabulary.LIVING | vocabulary.CENSORING):
         if relapse_counts and found & vocabulary.RELAPSE:
             return not found & _NO_EVENT
