@@ -15,6 +15,9 @@ const scientific = (value: number, decimals: number) =>
 export function number(value: number): string {
   const size = Math.abs(value);
   if (size >= 1e12 || (size > 0 && size < 1e-4)) return scientific(value, 2);
+  // A ratio per unit must not read 1.00 (1.00 to 1.00).
+  const excess = Math.abs(value - 1);
+  if (excess >= 1e-6 && excess < 0.01) return value.toFixed(1 - Math.floor(Math.log10(excess)));
   return size >= 100 || Number.isInteger(value) ? whole.format(value + 0) : significant.format(value);
 }
 
