@@ -48,6 +48,19 @@ def test_normalisation_is_scipys_far_into_the_tails():
     np.testing.assert_allclose(control_cdf(values, controls), expected, atol=1e-14, rtol=0)
 
 
+def test_an_outlying_control_lengthens_the_series_of_its_own_gene_only():
+    rng = np.random.default_rng(0)
+    values, controls = rng.normal(0, 4, (30, 3)), rng.normal(size=(1000, 3))
+    before = control_cdf(values, controls)
+    controls[0, 0], values[:, 0] = 1e6, np.linspace(-1e5, 1.1e6, 30)
+    widths = 1.06 * controls.std(axis=0, ddof=1) * 1000**-0.2
+    found = control_cdf(values, controls)
+    np.testing.assert_allclose(
+        found, stats.norm.cdf(values[:, None], controls, widths).mean(axis=1), atol=5e-14, rtol=0
+    )
+    np.testing.assert_array_equal(found[:, 1:], before[:, 1:])
+
+
 def test_fisher_scores_by_hand():
     values = np.array([[1, 3, 5, 8, 9, 10], [0.1] * 6, [0.1, 0.1, 0.1, 2, 2, 2], [10, 9, 8, 5, 3, 1]]).T
     target = np.arange(6) < 3
