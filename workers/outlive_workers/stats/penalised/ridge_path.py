@@ -16,7 +16,10 @@ MOST_ITERATIONS = 2000
 # Of about twice the log-likelihood that is left to gain; one more step is then taken.
 PATH_TOLERANCE, FINAL_TOLERANCE = 1e-7, 1e-18
 # Row k continues the polynomial through the last k solutions, the latest first, by one even step.
-_EXTRAPOLATION = np.array([[(-1.0) ** j * comb(k, j + 1) for j in range(3)] for k in range(4)])
+_EXTRAPOLATION = np.array([[(-1.0) ** j * comb(k, j + 1) for j in range(6)] for k in range(7)])
+_USUAL_POINTS = 3
+# The matrix is read this many columns at a time, which then share each load of the vectors beside them.
+_TOGETHER = 4
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,24 @@ class Components:
         return self.vectors @ coefficients
 
 
+@inner(reorder=True)
+def _products(columns: Floats, j: int, values: Floats, out: Floats) -> None:
+    a = b = c = d = 0.0
+    for i in range(len(values)):
+        a += columns[j, i] * values[i]
+        b += columns[j + 1, i] * values[i]
+        c += columns[j + 2, i] * values[i]
+        d += columns[j + 3, i] * values[i]
+    out[j], out[j + 1], out[j + 2], out[j + 3] = a, b, c, d
+
+
+@inner(reorder=True)
+def _add_columns(target: Floats, factors: Floats, columns: Floats, j: int) -> None:
+    a, b, c, d = factors[j], factors[j + 1], factors[j + 2], factors[j + 3]
+    for i in range(len(target)):
+        target[i] += a * columns[j, i] + b * columns[j + 1, i] + c * columns[j + 2, i] + d * columns[j + 3, i]
+
+
 @inner()
 def _maximise(
     loss: Loss,
@@ -61,11 +82,13 @@ def _maximise(
         point = evaluate(loss, scores)
         steepest_change, overlap = np.zeros(len(scores)), 0.0
         # Both products with the matrix, in one pass over it.
-        for j in range(size):
-            gradient[j] = dot(columns[j], point.residual) - penalties[j] * coefficients[j]
-            overlap += gradient[j] * steepest[j]
-            steepest[j] = gradient[j] / (information[j] + penalties[j])
-            add_scaled(steepest_change, steepest[j], columns[j])
+        for low in range(0, size, _TOGETHER):
+            _products(columns, low, point.residual, gradient)
+            for j in range(low, low + _TOGETHER):
+                gradient[j] -= penalties[j] * coefficients[j]
+                overlap += gradient[j] * steepest[j]
+                steepest[j] = gradient[j] / (information[j] + penalties[j])
+            _add_columns(steepest_change, steepest, columns, low)
         remaining = dot(gradient, steepest)
         memory = max((remaining - overlap) / previous, 0.0)
         if remaining + memory * dot(gradient, direction) <= 0:
@@ -82,6 +105,21 @@ def _maximise(
         if remaining <= tolerance:
             return True
     return False
+
+
+@inner()
+def _points_to_continue(solved: Floats) -> int:
+    """As many as would have best predicted the last solution. More follow a bend, but amplify errors."""
+    last = len(solved) - 1
+    best, least = min(len(solved), _USUAL_POINTS), np.inf
+    for points in range(_USUAL_POINTS, min(len(solved), len(_EXTRAPOLATION))):
+        error = solved[last].copy()
+        for back in range(points):
+            add_scaled(error, -_EXTRAPOLATION[points, back], solved[last - 1 - back])
+        squared = dot(error, error)
+        if squared < least:
+            best, least = points, squared
+    return best
 
 
 @kernel
@@ -102,7 +140,7 @@ def _path(
         add_scaled(scores[0], start[j], columns[j])
     converged = True
     for k in range(len(penalties)):
-        known = min(k, len(_EXTRAPOLATION) - 1)
+        known = _points_to_continue(scores[:k])
         for back in range(known):
             add_scaled(coefficients[k], _EXTRAPOLATION[known, back], coefficients[k - 1 - back])
             add_scaled(scores[k], _EXTRAPOLATION[known, back], scores[k - 1 - back])
@@ -115,9 +153,12 @@ def _path(
 def _solve(
     loss: Loss, components: Components, terms: Terms, penalties: Floats, tolerance: float
 ) -> tuple[Floats, Floats, bool]:
-    columns = np.vstack([terms.columns, components.columns])
-    start = np.append(terms.coefficients, np.zeros(len(components.columns)))
-    return _path(loss, columns, terms.penalties, penalties, tolerance, start)
+    size = len(terms.columns) + len(components.columns)
+    filling = np.zeros((-size % _TOGETHER, len(components.genes)))
+    columns = np.vstack([terms.columns, components.columns, filling])
+    start = np.append(terms.coefficients, np.zeros(len(columns) - len(terms.columns)))
+    coefficients, scores, converged = _path(loss, columns, terms.penalties, penalties, tolerance, start)
+    return coefficients[:, :size], scores, converged
 
 
 def ridge_scores(loss: Loss, components: Components, terms: Terms, penalties: Floats) -> Floats:
