@@ -1,5 +1,6 @@
 """Regresses either kind of outcome on a few scores, beside the clinical columns."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -71,24 +72,40 @@ class Regression:
         self.clinical_only = self.fit(self._clinical[:, :0])
 
     def fit(self, scores: Floats) -> OutcomeFit:
-        x = np.hstack([self._clinical, scores]) if self._clinical.size else scores
-        if not isinstance(self._target, CoxData):
-            return _least_squares(x, self._target)
-        fit = self._target.with_x(x).fit()
-        return OutcomeFit(fit.coef, fit.se, fit.df, -2 * fit.loglik)
+        x = np.hstack([self._clinical, scores])
+        return self._fitter(x)([*range(x.shape[1])])
 
     def test(self, scores: Floats) -> Comparison:
         """What the scores add to the clinical columns."""
         return compare(self.fit(scores), self.clinical_only)
 
     def statistics(self, scores: Floats) -> Floats:
-        """Of the first 1, 2, ... columns; NaN from the first undefined column on."""
-        found = np.full(scores.shape[1], np.nan)
-        for k in range(len(found)):
-            if np.isnan(scores[0, k]):
-                break
-            found[k] = self.test(scores[:, : k + 1]).statistic
+        """From settings x rows x columns: per setting, of its first 1, 2, ... columns.
+
+        NaN from the first undefined column on.
+        """
+        settings, _, count = scores.shape
+        found = np.full((settings, count), np.nan)
+        defined = np.logical_and.accumulate(~np.isnan(scores[:, 0]), axis=1)
+        x, fixed = np.hstack([self._clinical, scores.transpose(1, 0, 2)[:, defined]]), self._clinical.shape[1]
+        fit = self._fitter(x)
+        for last, (setting, k) in enumerate(np.argwhere(defined).tolist(), fixed):
+            larger = fit([*range(fixed), *range(last - k, last + 1)])
+            found[setting, k] = compare(larger, self.clinical_only).statistic
         return found
+
+    def _fitter(self, x: Floats) -> Callable[[list[int]], OutcomeFit]:
+        """Fits some columns of `x`, which is sorted and centred only once."""
+        target = self._target
+        if not isinstance(target, CoxData):
+            return lambda columns: _least_squares(x[:, columns], target)
+        data = target.with_x(x)
+
+        def fit(columns: list[int]) -> OutcomeFit:
+            cox = data.fit(columns)
+            return OutcomeFit(cox.coef, cox.se, cox.df, -2 * cox.loglik)
+
+        return fit
 
 
 def _independent(x: Floats) -> tuple[Bools, Floats, Floats]:

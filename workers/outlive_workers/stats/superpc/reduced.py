@@ -75,7 +75,7 @@ def held_out_curve(split: Split, components: Components, shrinking: Shrinking) -
     for k, shrinkage in enumerate(shrinking.shrinkages if importances.size else ()):
         reduced = reduce(components, importances, shrinkage)
         genes[k], scores[k] = np.count_nonzero(reduced.weights[:, 0]), reduced.held_out[:, 0]
-        statistics[k, : importances.shape[1]] = regression.statistics(reduced.held_out)
+        statistics[k, : importances.shape[1]] = regression.statistics(reduced.held_out[None])[0]
     return HeldOut(genes, statistics, regression.clinical_only.residual_df, scores)
 
 

@@ -1,6 +1,7 @@
 """Each gene's association with the outcome, on which the threshold is set."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -17,8 +18,9 @@ class GeneScores:
     numerator: Floats
     sd: Floats
     s0: float
+    means: Floats
 
-    @property
+    @cached_property
     def values(self) -> Floats:
         return self.numerator / (self.sd + self.s0)
 
@@ -29,24 +31,26 @@ class GeneScores:
 def gene_scores(x: Floats, outcome: Survival | Numbers, rows: Ints, s0_quantile: float | None) -> GeneScores:
     """On these rows. s0 is a quantile of the genes' sds, or 0 without one."""
     if isinstance(outcome, Survival):
-        numerator, variance = _cox_scores(x, outcome.take(rows), rows)
+        numerator, variance, means = _cox_scores(x, outcome.take(rows), rows)
     else:
-        numerator, variance = _slopes(x[rows], outcome.values[rows])
+        means = (own := x[rows]).mean(axis=0)
+        numerator, variance = _slopes(own, outcome.values[rows])
     sd = np.sqrt(variance)
     known = sd[~np.isnan(sd)]
     s0 = float(np.quantile(known, s0_quantile)) if len(known) and s0_quantile is not None else 0.0
-    return GeneScores(numerator, sd, s0)
+    return GeneScores(numerator, sd, s0, means)
 
 
-def _cox_scores(x: Floats, outcome: Survival, rows: Ints) -> tuple[Floats, Floats]:
+def _cox_scores(x: Floats, outcome: Survival, rows: Ints) -> tuple[Floats, Floats, Floats]:
     sets = risk_sets(outcome)
     latest_first = sets.order[::-1]
     deaths = np.zeros(len(rows))
     deaths[sets.at_risk.astype(np.int64) - 1] = sets.events
-    numerator, variance = np.zeros((2, x.shape[1]))
+    sums = np.empty((3, x.shape[1]))
     event = outcome.event[latest_first].astype(np.float64)
-    cox_score_sums(x, rows[latest_first], event, deaths, numerator, variance)
-    return numerator, np.where(variance > 0, variance, np.nan)
+    cox_score_sums(x, rows[latest_first], event, deaths, sums)
+    numerator, variance, means = sums
+    return numerator, np.where(variance > 0, variance, np.nan), means
 
 
 def _slopes(x: Floats, y: Floats) -> tuple[Floats, Floats]:

@@ -9,13 +9,12 @@ from scipy.linalg import eigh
 from outlive_workers.arrays import Floats, Ints
 from outlive_workers.errors import InputError
 from outlive_workers.stats.outcomes import Numbers, Survival
-from outlive_workers.stats.superpc.kernels import gather, project
+from outlive_workers.stats.superpc.kernels import gather
 from outlive_workers.stats.superpc.lanczos import lanczos
 from outlive_workers.stats.superpc.outcome_fit import OutcomeFit, Regression
 from outlive_workers.stats.superpc.scores import GeneScores, gene_scores
 
 FEWEST_GENES = 2
-_GENES_AT_ONCE = 512
 _NO_VARIANCE = 1e-10  # of the largest eigenvalue
 
 
@@ -28,10 +27,6 @@ class Study:
     adjusted_for: Floats  # stand beside the components in every fit
     decorrelated_from: Floats  # are regressed out of every gene
     s0_quantile: float | None = 0.5
-
-    @cached_property
-    def by_gene(self) -> Floats:
-        return np.ascontiguousarray(self.genes.T)
 
     def regression(self, rows: Ints) -> Regression:
         return Regression(self.outcome.take(rows), self.adjusted_for[rows])
@@ -87,17 +82,18 @@ class Split:
     def held_out_regression(self) -> Regression:
         return self.study.regression(self.held_out)
 
-    @cached_property
-    def _by_gene(self) -> Floats:
-        return self.study.by_gene if self.genes is self.study.genes else self.genes.T.copy()
+    def _centred(self, genes: Ints) -> Floats:
+        """Rows x these genes, less their training means. The training rows come first."""
+        centred = np.empty((len(self.genes), len(genes)))
+        gather(self.genes, np.append(self.training, self.held_out), genes, self.scores.means[genes], centred)
+        return centred
 
     def components(self, threshold: float, count: int) -> Components:
         """Fewer where the genes span fewer dimensions, and none from fewer than two genes."""
         genes, n = self.scores.passing(threshold), len(self.training)
         if len(genes) < FEWEST_GENES:
             genes = genes[:0]
-        centred = self.genes.take(genes, axis=1)[np.append(self.training, self.held_out)].T
-        centred -= centred[:, :n].mean(axis=1, keepdims=True)
+        centred = self._centred(genes).T
         axes = _sample_axes(centred[:, :n], count)
         loadings = centred[:, :n] @ axes
         singular_values = np.linalg.norm(loadings, axis=0)
@@ -117,27 +113,29 @@ class Split:
         A component that does not exist is NaN. Each threshold adds its own genes to the Gram matrix of the
         one above, so the whole path costs about as much as its first point.
         """
-        rows, n, steps = self.training, len(self.training), len(thresholds)
-        reached = np.searchsorted(thresholds, np.nan_to_num(np.abs(self.scores.values), nan=-1), "right")
-        kept = np.cumsum(np.bincount(reached, minlength=steps + 1)[::-1])[-2::-1]
-        axes, gram = np.zeros((steps, count, len(self.genes))), np.zeros((n, n))
-        buffer = np.empty((_GENES_AT_ONCE, n))
+        n, steps = len(self.training), len(thresholds)
+        # From the smallest score. Genes without one come last.
+        sizes = np.abs(self.scores.values)
+        order = np.argsort(sizes)[: np.count_nonzero(~np.isnan(sizes))]
+        starts = np.searchsorted(sizes[order], thresholds)
+        kept = len(order) - starts
+        added = [np.sort(genes) for genes in np.split(order, starts)[1:]]
+        blocks = np.split(self._centred(np.concatenate(added)), starts[1:] - starts[0], axis=1)
+        axes, variances, gram = np.zeros((steps, count, n)), np.full((steps, count), np.nan), np.zeros((n, n))
         for t in reversed(range(steps)):
-            added = np.flatnonzero(reached == t + 1)
-            for low in range(0, len(added), _GENES_AT_ONCE):
-                block = buffer[: len(added) - low]
-                gather(self._by_gene, added[low : low + _GENES_AT_ONCE], rows, block)
-                gram += block.T @ block
+            gram += blocks[t][:n] @ blocks[t][:n].T
             if kept[t] >= FEWEST_GENES:
-                variances, vectors = lanczos(gram, count)
-                found = vectors[_real(variances)]
-                axes[t][: len(found), rows] = found
-        values = np.zeros_like(axes)
-        project(
-            self._by_gene, reached * count, axes.reshape(steps * count, -1), values.reshape(steps * count, -1)
-        )
-        values -= values[:, :, rows].mean(axis=2, keepdims=True)
-        values[~axes.any(axis=2)] = np.nan
+                found, vectors = lanczos(gram, count)
+                real = _real(found)
+                axes[t, : len(real)], variances[t, : len(real)] = vectors[real], found[real]
+        held_out = np.zeros((steps * count, len(self.held_out)))
+        for t, block in enumerate(blocks):
+            # These genes belong to this threshold and to all the lower ones.
+            held_out[: (t + 1) * count] += axes[: t + 1].reshape(-1, n) @ block[:n] @ block[n:].T
+        values = np.empty((steps, count, len(self.genes)))
+        values[:, :, self.training] = axes * variances[:, :, None]
+        values[:, :, self.held_out] = held_out.reshape(steps, count, len(self.held_out))
+        values[np.isnan(variances)] = np.nan
         return kept, values.transpose(0, 2, 1)
 
     def held_out_score(self, components: Floats) -> Floats:

@@ -69,9 +69,9 @@ def try_thresholds(search: Search, held_out: Ints) -> HeldOut:
     """Builds the components without the held-out rows, and tests them on those."""
     split = Split(search.study, held_out)
     genes, path = split.path(search.thresholds, search.components)
-    statistics = [split.held_out_regression.statistics(point[held_out]) for point in path]
+    statistics = split.held_out_regression.statistics(path[:, held_out])
     scores = np.array([split.held_out_score(point) for point in path]) if search.with_scores else None
-    return HeldOut(genes, np.array(statistics), split.held_out_regression.clinical_only.residual_df, scores)
+    return HeldOut(genes, statistics, split.held_out_regression.clinical_only.residual_df, scores)
 
 
 def summarise(settings: Floats, sets: Sequence[HeldOut]) -> Curve:
@@ -97,6 +97,6 @@ def prevalidate(search: Search, held_out: Sequence[Ints], sets: Sequence[HeldOut
         pooled[:, rows] = one.scores
         filled += len(rows)
         if filled % n == 0:
-            statistics = [regression.statistics(scores[:, None]) for scores in pooled]
-            repeats.append(HeldOut(one.genes, np.array(statistics), regression.clinical_only.residual_df))
+            statistics = regression.statistics(pooled[:, :, None])
+            repeats.append(HeldOut(one.genes, statistics, regression.clinical_only.residual_df))
     return summarise(search.thresholds, repeats)
