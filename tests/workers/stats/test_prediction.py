@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from outlive_workers.stats.intervals import corrected_mean, pool_concordance, wilson
 from outlive_workers.stats.outcomes import Survival
 from outlive_workers.stats.prediction import Censoring, brier, dynamic_rocs, uno
+from outlive_workers.validation.metrics import Predictions, Yardstick
 
 # An event and a censoring tie at 2. The event leaves first, so G falls there to 2/3, and not to 3/4.
 OUTCOME = Survival(np.array([1.0, 2, 2, 3, 4]), np.array([True, True, False, True, False]))
@@ -60,3 +61,16 @@ def test_pooling_worked_by_hand():
     pooled = pool_concordance(c, 0.5 * c * (1 - c))
     assert (pooled.tau**2, pooled.i_squared) == pytest.approx((0.75, 0.75))
     assert pooled.interval.upper == pytest.approx(1 / (1 + np.exp(-1 - 4.302653 / np.sqrt(3))))
+
+
+@pytest.mark.parametrize("count", [1, 3, 40])
+def test_a_stratified_models_auc_compares_patients_only_within_a_stratum(count):
+    """Its scores lack the strata's baselines, and the AUC once compared them across strata all the same."""
+    rng = np.random.default_rng(count)
+    outcome = Survival(rng.integers(1, 10, 80) * 1.0, rng.random(80) < 0.7)
+    strata, yardstick = rng.integers(count, size=80), Yardstick.of(outcome, 5.0)
+    scores = np.round(rng.normal(-outcome.time / 3)) + 10 * strata
+    cases = outcome.event * (outcome.time <= 5) * yardstick.censoring.weights(outcome.time)
+    pairs = np.outer(cases, outcome.time > 5) * (strata[:, None] == strata)
+    expected = np.average((np.sign(scores[:, None] - scores) + 1) / 2, weights=pairs)
+    assert yardstick.measure(outcome, Predictions(scores), strata).values["auc"] == pytest.approx(expected)

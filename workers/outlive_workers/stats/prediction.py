@@ -1,6 +1,7 @@
 """Measures of survival predictions, weighted by the inverse probability of censoring."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -54,6 +55,29 @@ class Roc:
             return cls(np.full(1, np.nan), np.full(1, np.nan))
         return cls(false / false[-1], true / true[-1])
 
+    @classmethod
+    def within(cls, strata: Ints, ranks: Ints, cases: Floats, controls: Bools) -> "Roc":
+        """The mean of the strata's curves at each false-positive rate, weighted by their pairs."""
+        levels = int(ranks.max()) + 1
+        # A cell is a score in a stratum. It is one segment of that stratum's curve.
+        keys, cell = np.unique(strata * levels + (levels - 1 - ranks), return_inverse=True)
+        stratum, passed = keys // levels, np.bincount(cell, controls)
+        totals = np.bincount(stratum, passed)
+        pairs = np.bincount(cell, cases) * totals[stratum]
+        if not pairs.sum() > 0:
+            return cls(np.full(1, np.nan), np.full(1, np.nan))
+        ends = np.cumsum(passed) - (np.cumsum(totals) - totals)[stratum]
+        low, high = (np.array([ends - passed, ends]) / np.maximum(totals, 1)[stratum])[:, pairs > 0]
+        rates, shares = np.unique(np.concatenate([[0, 1], low, high])), pairs[pairs > 0] / pairs.sum()
+
+        def at(rate: Floats, values: Floats) -> Floats:
+            return np.bincount(np.searchsorted(rates, rate), values, len(rates)).astype(np.float64)
+
+        slopes = shares / np.where(high > low, high - low, np.inf)
+        climbs = np.cumsum(at(low, slopes) - at(high, slopes)) * np.diff(rates, append=1)
+        rises = np.column_stack([at(low, shares * (high == low)), climbs]).ravel()
+        return cls(rates.repeat(2), np.append(0, np.cumsum(rises[:-1])).clip(0, 1))
+
     @property
     def area(self) -> float:
         defined = len(self.true_positive) > 1
@@ -64,10 +88,13 @@ def score_ranks(scores: Floats) -> Ints:
     return np.unique(scores, return_inverse=True)[1]
 
 
-def dynamic_rocs(outcome: Survival, scores: Floats, censoring: Censoring, times: Floats) -> list[Roc]:
+def dynamic_rocs(
+    outcome: Survival, scores: Floats, censoring: Censoring, times: Floats, strata: Ints | None = None
+) -> list[Roc]:
     """Cumulative/dynamic: cases had the event by t, and controls are followed beyond it."""
     ranks, weights = score_ranks(scores), outcome.event * censoring.weights(outcome.time)
-    return [Roc.of(ranks, weights * (outcome.time <= t), outcome.time > t) for t in times]
+    roc = Roc.of if strata is None else partial(Roc.within, strata)
+    return [roc(ranks, weights * (outcome.time <= t), outcome.time > t) for t in times]
 
 
 def brier(outcome: Survival, survival: Floats, censoring: Censoring, times: Floats) -> Floats:

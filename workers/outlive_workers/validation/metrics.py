@@ -185,7 +185,7 @@ class Yardstick:
         taken = slice(None) if whole_auc else self.of_interest
         curves = {"auc": np.full(len(self.times), np.nan)}
         curves["auc"][taken] = [
-            r.area for r in dynamic_rocs(outcome, scores, self.censoring, self.times[taken])
+            r.area for r in dynamic_rocs(outcome, scores, self.censoring, self.times[taken], strata)
         ]
         if self.null is not None and predictions.survival is not None:
             for name, survival in (("brier", predictions.survival), ("brier_null", self.null[None, :])):
