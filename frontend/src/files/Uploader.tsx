@@ -1,5 +1,6 @@
 import { CloseButton, Group, Progress, Stack, Text, ThemeIcon } from "@mantine/core";
 import { Dropzone } from "@mantine/dropzone";
+import { notifications } from "@mantine/notifications";
 import { Upload } from "lucide-react";
 import { useState } from "react";
 import { refresh } from "@/api/queryClient";
@@ -11,7 +12,7 @@ interface Transfer {
   file: File;
   controller: AbortController;
   share: number;
-  error?: string;
+  arrived?: boolean;
 }
 
 interface Props {
@@ -25,32 +26,30 @@ export function Uploader({ compact, hint, onUploaded }: Props) {
   const project = useProject();
   const [transfers, setTransfers] = useState<Transfer[]>([]);
   const forget = (file: File) => setTransfers((all) => all.filter((known) => known.file !== file));
-  const update = (file: File, change: Partial<Transfer>) =>
-    setTransfers((all) => all.map((known) => (known.file === file ? { ...known, ...change } : known)));
 
   async function send(file: File) {
     const controller = new AbortController();
     setTransfers((all) => [...all, { file, controller, share: 0 }]);
+    const update = (change: Partial<Transfer>) =>
+      setTransfers((all) => all.map((known) => (known.file === file ? { ...known, ...change } : known)));
     try {
-      const { id } = await uploadFile(
-        project.id,
-        file,
-        (share) => update(file, { share }),
-        controller.signal,
-      );
-      update(file, { share: 1 });
-      return [{ file, id }];
+      const { id } = await uploadFile(project.id, file, (share) => update({ share }), controller.signal);
+      update({ share: 1, arrived: true });
+      return [id];
     } catch (error) {
-      update(file, { error: (error as Error).message });
+      forget(file);
+      // The files that did arrive may lead to another page, and the user must still learn of this one.
+      const failure = { title: `${file.name} was not uploaded`, message: (error as Error).message };
+      if (!controller.signal.aborted) notifications.show({ ...failure, color: "red", autoClose: false });
       return [];
     }
   }
 
   async function sendAll(files: File[]) {
     const arrived = (await Promise.all(files.map(send))).flat();
-    for (const { file } of arrived) forget(file);
+    files.forEach(forget);
     refresh();
-    if (arrived.length > 0) onUploaded?.(arrived.map(({ id }) => id));
+    if (arrived.length > 0) onUploaded?.(arrived);
   }
 
   return (
@@ -75,24 +74,16 @@ export function Uploader({ compact, hint, onUploaded }: Props) {
           )}
         </Stack>
       </Dropzone>
-      {transfers.map(({ file, controller, share, error }, k) => (
+      {transfers.map(({ file, controller, share, arrived }, k) => (
         <Group key={k} wrap="nowrap" gap="sm">
           <Text size="sm" truncate flex={1}>
             {file.name} · {bytes(file.size)}
           </Text>
-          {error ? (
-            <Text role="alert" size="sm" c="var(--mantine-color-error)" flex={2}>
-              {error}
-            </Text>
-          ) : (
-            <Progress flex={2} value={100 * share} aria-label={`Uploading ${file.name}`} />
-          )}
+          <Progress flex={2} value={100 * share} aria-label={`Uploading ${file.name}`} />
           <CloseButton
-            aria-label={`${error ? "Dismiss" : "Cancel"} ${file.name}`}
-            onClick={() => {
-              controller.abort();
-              forget(file);
-            }}
+            aria-label={`Cancel ${file.name}`}
+            disabled={arrived}
+            onClick={() => controller.abort()}
           />
         </Group>
       ))}

@@ -38,8 +38,10 @@ export const theme = createTheme({
     },
     Menu: { defaultProps: { position: "bottom-end", shadow: "md", withInitialFocusPlaceholder: false } },
     Modal: { defaultProps: { centered: true, closeButtonProps: { "aria-label": "Close" } } },
+    Notification: { defaultProps: { closeButtonProps: { "aria-label": "Dismiss" } } },
     ModalTitle: { defaultProps: { fw: 600 } },
     DrawerTitle: { defaultProps: { fw: 600 } },
+    Tabs: { defaultProps: { color: "var(--mantine-color-anchor)" } },
     Tooltip: { defaultProps: { openDelay: 300, events: { hover: true, focus: true, touch: false } } },
   },
 });
