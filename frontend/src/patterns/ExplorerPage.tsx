@@ -2,13 +2,11 @@ import { Group, Stack, Tabs } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useParams } from "@tanstack/react-router";
 import { useMemo, useState } from "react";
-import { api } from "@/api/client";
-import { FIXED } from "@/api/queryClient";
 import { CohortCrumb } from "@/cohorts/CohortCrumb";
 import { usePlotly } from "@/figure/Plot";
 import type { Values } from "@/form/schema";
 import { useProject } from "@/projects/project";
-import { type Outline, outlineQuery } from "@/results/queries";
+import { type Outline, outlineQuery, tableQuery } from "@/results/queries";
 import type { Heading } from "@/table/columns";
 import { useTask } from "@/tasks/queries";
 import { TextLink } from "@/ui/links";
@@ -28,12 +26,7 @@ export function ExplorerPage() {
   const { params } = useProject();
   const task = useTask(taskId).data;
   const outline = useQuery(outlineQuery(taskId));
-  const table = api.useQuery(
-    "get",
-    "/tasks/{id}/tables/{name}",
-    { params: { path: { id: taskId, name: "patterns" } } },
-    { ...FIXED, structuralSharing: false },
-  );
+  const table = useQuery(tableQuery({ id: taskId, name: "patterns" }));
   usePlotly();
   return (
     <Page

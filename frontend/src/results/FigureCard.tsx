@@ -27,10 +27,10 @@ interface Props {
 }
 
 /** A result's figure, with its options and exports. In a wrapping row, two stand side by side where both fit. */
-export function FigureCard({ part, figure: { title, caption, style }, children, onClickPoint }: Props) {
+export function FigureCard({ part, figure: { title, caption }, children, onClickPoint }: Props) {
   const { canEdit } = useProject();
   const drawn = useQuery(figureQuery(part));
-  const styling = useFigureStyle(part, style);
+  const styling = useFigureStyle(part);
   const [editing, { open, close }] = useDisclosure();
   const meta = metaOf(drawn.data);
 

@@ -7,11 +7,29 @@ import { FigureCard } from "./FigureCard";
 import type { Outline } from "./queries";
 import { TableCard } from "./TableCard";
 
+type Table = Outline["tables"][string];
+
 const FIRST_TAB = "Summary";
 
-/** A tab is no wall of tables: of those after its first, only the next two are open, and only if short. */
-const startsFolded = ({ length }: { length: number }, position: number) =>
-  position > 2 || (position > 0 && length > 300);
+const isLong = ({ length }: Table) => length > 15;
+
+/** A tab is no wall of tables: at most three are open, and only one of them long. */
+function startsFolded(table: Table, earlier: Table[]) {
+  if (earlier.length === 0) return false;
+  return earlier.length > 2 || table.length > 300 || (isLong(table) && earlier.some(isLong));
+}
+
+/** A line must not break within a number such as 7.6e-05. */
+const withWholeNumbers = (sentence: string) =>
+  sentence.split(/([\d.]+e-\d+)/).map((part, k) =>
+    k % 2 ? (
+      <span key={k} style={{ whiteSpace: "nowrap" }}>
+        {part}
+      </span>
+    ) : (
+      part
+    ),
+  );
 
 interface Props {
   taskId: string;
@@ -34,6 +52,7 @@ export function ResultView({ taskId: id, outline, lead, extras = {}, figures = {
   const tab = tabs.find((known) => known === asked) ?? FIRST_TAB;
   const inTab = <T extends { section: string }>(all: Record<string, T>) =>
     Object.entries(all).filter(([, part]) => tabOf(part) === tab);
+  const tables = inTab(outline.tables);
 
   return (
     <Stack>
@@ -47,7 +66,7 @@ export function ResultView({ taskId: id, outline, lead, extras = {}, figures = {
             style={{ overflowWrap: "anywhere" }}
             data-testid="headline"
           >
-            {outline.headline}
+            {withWholeNumbers(outline.headline)}
           </Text>
           <Highlights items={outline.highlights} />
           <Group gap="xs" className="unless-empty">
@@ -81,8 +100,16 @@ export function ResultView({ taskId: id, outline, lead, extras = {}, figures = {
                 ))}
               </Group>
             )}
-            {inTab(outline.tables).map(([name, table], k) => (
-              <TableCard key={name} part={{ id, name }} table={table} folded={startsFolded(table, k)} />
+            {tables.map(([name, table], k) => (
+              <TableCard
+                key={name}
+                part={{ id, name }}
+                table={table}
+                folded={startsFolded(
+                  table,
+                  tables.slice(0, k).map(([, other]) => other),
+                )}
+              />
             ))}
             {Object.hasOwn(extras, tab) && extras[tab]}
           </Stack>

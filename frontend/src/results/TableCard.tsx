@@ -1,6 +1,6 @@
 import { Box, Text } from "@mantine/core";
-import { useMemo } from "react";
 import { useQuery } from "@tanstack/react-query";
+import { useMemo } from "react";
 import type { Schemas } from "@/api/client";
 import { DataTable } from "@/table/DataTable";
 import { DownloadButton } from "@/ui/Downloads";

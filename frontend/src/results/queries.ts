@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { api, bodyOf, byId, http, type Schemas } from "@/api/client";
-import { FIXED } from "@/api/queryClient";
+import { FIXED, queryClient } from "@/api/queryClient";
 import { AS_FILE } from "@/api/transfers";
 import type { Values } from "@/form/schema";
 import { useProject } from "@/projects/project";
@@ -21,6 +21,14 @@ export const figureQuery = (path: Part) =>
     "get",
     "/tasks/{id}/figures/{name}/plotly",
     { params: { path } },
+    { ...FIXED, structuralSharing: false },
+  );
+
+export const tableQuery = (path: Part, query?: { offset: number; limit: number }) =>
+  api.queryOptions(
+    "get",
+    "/tasks/{id}/tables/{name}",
+    { params: { path, query } },
     { ...FIXED, structuralSharing: false },
   );
 
@@ -46,7 +54,7 @@ export function useView(analysis: string, params: Values) {
         );
       }
       if (task.status !== "succeeded") throw new Error(task.error ?? "The work was cancelled.");
-      return { taskId: task.id, outline: await bodyOf(http.GET("/tasks/{id}/outline", byId(task.id))) };
+      return { taskId: task.id, outline: await queryClient.fetchQuery(outlineQuery(task.id)) };
     },
   });
 }

@@ -1,5 +1,5 @@
 import { useDebouncedCallback } from "@mantine/hooks";
-import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useState } from "react";
 import { bodyOf, http, type Schemas } from "@/api/client";
 import { figureQuery, type Outline, outlineQuery, type Part } from "./queries";
@@ -9,11 +9,12 @@ type Style = Schemas["FigureStyle"];
 export type Styling = ReturnType<typeof useFigureStyle>;
 
 /** A figure's options. Each change is saved shortly after, and the answer redraws the figure. */
-export function useFigureStyle(part: Part, saved: Style) {
+export function useFigureStyle(part: Part) {
   const queryClient = useQueryClient();
+  const saved = useQuery(outlineQuery(part.id)).data?.figures[part.name]?.style;
   // One card may show the figures of several results in turn, each with its own options.
-  const [changed, setChanged] = useState<Record<string, Style>>({});
-  const style = changed[part.id] ?? saved;
+  const [changed, setChanged] = useState<{ id: string; style: Style }>();
+  const style = changed?.id === part.id ? changed.style : (saved ?? {});
   const { mutate, error } = useMutation({
     // One at a time, so that the last change is the one that stays.
     scope: { id: `style ${part.id} ${part.name}` },
@@ -31,7 +32,7 @@ export function useFigureStyle(part: Part, saved: Style) {
   const saveSoon = useDebouncedCallback((next: Style) => mutate(next), { delay: 250, flushOnUnmount: true });
 
   function change(next: Style) {
-    setChanged({ [part.id]: next });
+    setChanged({ id: part.id, style: next });
     saveSoon(next);
   }
   const changeRemark = (key: string, remark: Schemas["RemarkStyle"]) =>

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { cellLink, compareCells, type Heading, searchRows } from "./columns";
+import { cellLink, columnWidth, compareCells, type Heading, searchRows } from "./columns";
 
 const gene: Heading = { name: "gene", label: "Gene", format: "text", link: "https://genes.example/?q={}" };
 
@@ -19,4 +19,9 @@ test("a search looks at text, and not at the digits of an estimate", () => {
 test("numbers sort by value, and names in natural order", () => {
   expect([1e-20, -3, 0.5].sort(compareCells)).toEqual([-3, 1e-20, 0.5]);
   expect(["S10", "S2"].sort(compareCells)).toEqual(["S2", "S10"]);
+});
+
+test("a column has room for its one long name, which a sample of the rows would miss", () => {
+  const genes = Array.from({ length: 5000 }, (_, k) => ({ gene: k === 7 ? "ANKRD20A11P" : "MYC" }));
+  expect(columnWidth(genes, { name: "gene", label: "Gene", format: "text" })).toBeGreaterThan(140);
 });

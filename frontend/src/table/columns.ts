@@ -27,13 +27,21 @@ export function cellLink(row: Row, { name, link }: Heading): string | undefined 
   return link.replace("{}", encodeURIComponent(String(value)));
 }
 
-/** In pixels, from a sample of rows: a table that draws only the rows in view cannot size itself. */
+const WIDEST = 260;
+
+/** Capitals and digits, of which ids and gene symbols are made, are wider than other letters. */
+const textWidth = (text: string) => 7.2 * text.length + 2.8 * (text.match(/[A-Z\d]/g)?.length ?? 0);
+
+/** In pixels: a table that draws only the rows in view cannot size itself. */
 export function columnWidth(rows: Row[], heading: Heading): number {
-  const step = Math.ceil(rows.length / 200);
-  const longest = Math.max(...rows.filter((_, i) => i % step === 0).map((r) => cellText(r, heading).length));
+  // Numbers and lists are slow to format, so a sample of them has to do.
+  const step = heading.format === "text" ? 1 : Math.ceil(rows.length / 200);
   const words = heading.label.split(" ").map((word) => word.length);
-  const label = Math.max(heading.label.length / 2, ...words) + 3;
-  return Math.min(360, 30 + 8 * Math.max(longest, label, 5));
+  let widest = 7 * Math.max(heading.label.length / 2 + 2, Math.max(...words) + 2, 5);
+  for (let i = 0; i < rows.length && widest < WIDEST; i += step) {
+    widest = Math.max(widest, textWidth(cellText(rows[i] as Row, heading)));
+  }
+  return Math.round(Math.min(WIDEST, widest)) + (isNumeric(heading) ? 24 : 36);
 }
 
 /** The rows in which every word of the query is found in some column of text. */
