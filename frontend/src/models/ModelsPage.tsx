@@ -85,7 +85,7 @@ export function ModelsPage() {
             </>
           ),
           Predictors: ({ card }) => predictorCount(card),
-          "Out of fold": ({
+          "In held-out patients": ({
             card: {
               performance: [first],
             },

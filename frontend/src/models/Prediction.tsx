@@ -65,13 +65,20 @@ function curveFigure({ times, asked, sample: { survival } }: Estimate, card: Mod
   };
 }
 
+/** A prediction for one patient never reads as a certainty. */
+function chance(value: number | null | undefined) {
+  if (typeof value !== "number") return "Unknown";
+  if (value > 0.999) return "> 99.9%";
+  return value < 0.001 ? "< 0.1%" : formatValue(value, "percent");
+}
+
 export function Prediction({ card, times, asked, sample }: Estimate & { card: ModelCard }) {
   const { score, risk_group, call, survival, flags } = sample;
   const unit = card.time_unit;
   const figure = useMemo(() => curveFigure({ times, asked, sample }, card), [times, asked, sample, card]);
   const highlights: Highlight[] = times.slice(0, asked).map((time, k) => ({
     label: `${curveName(card)} at ${time.toLocaleString("en")} ${unit ?? ""}`,
-    value: formatValue(survival[k], "percent", "Unknown"),
+    value: chance(survival[k]),
   }));
   if (call) highlights.push({ label: "Predicted class", value: call });
   if (risk_group) highlights.push({ label: "Risk group", value: humanise(risk_group) });

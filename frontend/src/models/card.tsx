@@ -4,6 +4,7 @@ import { Table } from "@mantine/core";
 import { useMemo } from "react";
 import { useAnalysis } from "@/analyses/queries";
 import { readSchema, type Values } from "@/form/schema";
+import { applies } from "@/form/values";
 import { useProject } from "@/projects/project";
 import type { Heading } from "@/table/columns";
 import { DataTable } from "@/table/DataTable";
@@ -35,23 +36,23 @@ function describeTraining({ data }: ModelCard) {
 }
 
 /** In the words of the learner's own form. */
-function useSettings(learner: string) {
+function useSettings({ learner, settings }: ModelCard) {
   const signature = useAnalysis("signature");
   const learners = signature && readSchema(signature.params_schema).properties.learners;
-  const fields =
-    learners?.kind === "list" && learners.item.kind === "union"
-      ? learners.item.members[learner]?.properties
-      : undefined;
+  const form =
+    learners?.kind === "list" && learners.item.kind === "union" ? learners.item.members[learner] : undefined;
   return (values: Values) =>
+    signature &&
     Object.entries(values)
       .filter(
         ([name, value]) =>
           name !== "name" &&
+          (!form || applies(form, name, { ...settings, ...values })) &&
           value !== null &&
           (typeof value !== "object" || (Array.isArray(value) && value.length > 0)),
       )
       .map(([name, value]) => {
-        const field = fields?.[name];
+        const field = form?.properties[name];
         const choice = field?.kind === "choice" && field.choices.find((known) => known.value === value);
         return `${field?.label ?? humanise(name)}: ${choice ? choice.label : formatValue(value, "number")}`;
       })
@@ -60,7 +61,7 @@ function useSettings(learner: string) {
 
 export function Facts({ model: { card, task_id, created_at } }: { model: Model }) {
   const { params } = useProject();
-  const worded = useSettings(card.learner);
+  const worded = useSettings(card);
   const facts = {
     "Trained on": describeTraining(card),
     Outcome: describeOutcome(card),
