@@ -1,8 +1,8 @@
 import { Card } from "@mantine/core";
 import { useParams, useSearch } from "@tanstack/react-router";
 import { useMemo, useState } from "react";
-import { allOf, api, byId } from "@/api/client";
-import type { Cohort } from "@/cohorts/queries";
+import { api, byId } from "@/api/client";
+import { type Cohort, useCohorts } from "@/cohorts/queries";
 import { CohortFacts } from "@/form/pickers/facts";
 import { SchemaForm } from "@/form/SchemaForm";
 import { readSchema, type Values } from "@/form/schema";
@@ -33,7 +33,7 @@ export function AnalysisPage() {
 function Setup({ analysis }: { analysis: Analysis }) {
   const project = useProject();
   const preset = useSearch({ from: ROUTE });
-  const cohorts = api.useQuery("get", "/projects/{id}/cohorts", allOf(project.id));
+  const cohorts = useCohorts();
   const earlier = api.useQuery("get", "/tasks/{id}", byId(preset.from ?? ""), {
     enabled: Boolean(preset.from),
   });

@@ -1,4 +1,5 @@
-import { api, type Schemas } from "@/api/client";
+import { allOf, api, type Schemas } from "@/api/client";
+import { useProject } from "@/projects/project";
 import { untilFinished, WATCHING } from "@/tasks/queries";
 import { counted } from "@/ui/format";
 
@@ -12,6 +13,8 @@ export const useCohort = (id: string | undefined) =>
     { params: { path: { id: id ?? "" }, query: WATCHING } },
     { enabled: Boolean(id), staleTime: 60_000, refetchInterval: (query) => untilFinished(query) },
   );
+
+export const useCohorts = () => api.useQuery("get", "/projects/{id}/cohorts", allOf(useProject().id));
 
 export function cohortSize({ n_patients, n_genes, endpoints: [first] }: Cohort): string {
   const parts = [

@@ -64,7 +64,7 @@ export const listOrCleared = (field: Field, items: unknown[]) =>
 
 export function applies({ properties }: FieldOf<"object">, name: string, values: Values): boolean {
   return Object.entries(properties[name]?.schema["x-when"] ?? {}).every(([sibling, wanted]) => {
-    const value = values[sibling] ?? properties[sibling]?.schema.default;
+    const value = properties[sibling] && shown(properties[sibling], values[sibling]);
     return wanted === true ? asList(value).length > 0 : wanted.includes(value);
   });
 }

@@ -61,7 +61,7 @@ function Editor({ workflow, offered }: { workflow: Workflow; offered: Kind[] }) 
 
   const actions = (
     <>
-      <Button variant="default" disabled={!unsaved} onClick={() => saving.mutate("save")}>
+      <Button variant="default" disabled={!unsaved || saving.isPending} onClick={() => saving.mutate("save")}>
         Save
       </Button>
       {isRunning(state) && (
@@ -116,7 +116,7 @@ function Editor({ workflow, offered }: { workflow: Workflow; offered: Kind[] }) 
           )}
         </section>
       </Card>
-      <LeavingGuard unsaved={unsaved} save={() => saving.mutateAsync("save")} />
+      <LeavingGuard {...draft} />
     </Page>
   );
 }

@@ -1,7 +1,9 @@
 import { Button, Group, Modal } from "@mantine/core";
 import { useBlocker } from "@tanstack/react-router";
 
-export function LeavingGuard({ unsaved, save }: { unsaved: boolean; save: () => Promise<unknown> }) {
+import type { Drafting } from "./useDraft";
+
+export function LeavingGuard({ unsaved, saving }: Drafting) {
   const { status, proceed, reset } = useBlocker({
     shouldBlockFn: () => true,
     disabled: !unsaved,
@@ -18,7 +20,11 @@ export function LeavingGuard({ unsaved, save }: { unsaved: boolean; save: () => 
         <Button variant="default" onClick={proceed}>
           Leave without saving
         </Button>
-        <Button data-autofocus onClick={() => save().then(proceed, reset)}>
+        <Button
+          data-autofocus
+          loading={saving.isPending}
+          onClick={() => saving.mutateAsync("save").then(proceed, reset)}
+        >
           Save and leave
         </Button>
       </Group>

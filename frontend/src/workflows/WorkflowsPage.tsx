@@ -1,6 +1,7 @@
 import { Button, Radio, Stack, TextInput } from "@mantine/core";
 import { Plus, Workflow } from "lucide-react";
-import { allOf, api } from "@/api/client";
+import { api } from "@/api/client";
+import { useCohorts } from "@/cohorts/queries";
 import { useProject } from "@/projects/project";
 import { openForm } from "@/ui/dialogs";
 import { TextLink } from "@/ui/links";
@@ -55,7 +56,7 @@ export function WorkflowsPage() {
 function NewWorkflow() {
   const create = useCreate();
   const catalogue = useCatalogue();
-  const cohorts = api.useQuery("get", "/projects/{id}/cohorts", allOf(useProject().id));
+  const cohorts = useCohorts();
   const templates = catalogue.data?.templates ?? [];
 
   async function submit({ name = "", template }: Record<string, string>) {

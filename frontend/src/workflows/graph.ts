@@ -17,6 +17,9 @@ export const linkId = ({ source, output, target, input }: Link) => [source, outp
 export const blockOf = (graph: Graph, id: string | undefined) =>
   graph.blocks.find((block) => block.id === id);
 
+const inputOf = (graph: Graph, kinds: Kinds, target: string, input: string) =>
+  kinds[blockOf(graph, target)?.kind ?? ""]?.inputs.find(({ name }) => name === input);
+
 function firstFree<Value>(nth: (n: number) => Value, isTaken: (value: Value) => boolean): Value {
   for (let n = 1; ; n++) if (!isTaken(nth(n))) return nth(n);
 }
@@ -69,7 +72,7 @@ export const withInput = (graph: Graph, target: string, input: string, links: Li
 
 /** An input that is full gives up its oldest link. */
 export function withLink(graph: Graph, kinds: Kinds, link: Link): Graph {
-  const port = kinds[blockOf(graph, link.target)?.kind ?? ""]?.inputs.find(({ name }) => name === link.input);
+  const port = inputOf(graph, kinds, link.target, link.input);
   const others = linksInto(withoutLink(graph, linkId(link)), link.target, link.input);
   return withInput(graph, link.target, link.input, [...others, link].slice(-(port?.most ?? 1)));
 }
@@ -85,7 +88,7 @@ const after = (graph: Graph, id: string) => graph.links.filter((l) => l.source =
 
 /** The links that an input can take: from ports of its type, and none that would close a circle. */
 export function offers(graph: Graph, kinds: Kinds, target: string, input: string) {
-  const type = kinds[blockOf(graph, target)?.kind ?? ""]?.inputs.find(({ name }) => name === input)?.type;
+  const type = inputOf(graph, kinds, target, input)?.type;
   const dependent = reach(target, (id) => after(graph, id));
   return graph.blocks
     .filter(({ id }) => !dependent.has(id))

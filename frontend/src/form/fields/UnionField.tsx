@@ -75,7 +75,11 @@ export function EitherField(props: FieldProps<FieldOf<"either">>) {
           field={{ ...member, label: `${field.label}: ${options[position]?.label}` }}
           path={member.kind === "object" ? props.path : `${props.path}/value`}
           value={fits(member, value) ? value : undefined}
-          onChange={onChange}
+          // The control stays while it is emptied to be typed anew.
+          onChange={(next) => {
+            setAsked(position);
+            onChange(next);
+          }}
         />
       )}
     </Stack>

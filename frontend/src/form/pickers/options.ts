@@ -5,7 +5,7 @@ import { keepPreviousData } from "@tanstack/react-query";
 import { useContext } from "react";
 import { allOf, api } from "@/api/client";
 import { FIXED } from "@/api/queryClient";
-import { cohortSize } from "@/cohorts/queries";
+import { cohortSize, useCohorts } from "@/cohorts/queries";
 import { useLibraryOffer } from "@/library/files";
 import { useProject } from "@/projects/project";
 import { bytes, counted, dateTime, humanise } from "@/ui/format";
@@ -32,8 +32,8 @@ export type UseOffer = (picker: string, schema: Schema, search: string) => Offer
 
 const named = (name: string, detail?: string): Option => ({ value: name, label: name, detail });
 
-const useCohorts: UseOffer = () => {
-  const items = api.useQuery("get", "/projects/{id}/cohorts", allOf(useProject().id)).data?.items ?? [];
+const useUsableCohorts: UseOffer = () => {
+  const items = useCohorts().data?.items ?? [];
   const usable = items.filter(({ status }) => status !== "failed" && status !== "cancelled");
   return {
     options: usable.map((c) => ({ value: c.id, label: c.name, detail: cohortSize(c) })),
@@ -115,7 +115,7 @@ const useLevels: UseOffer = (_, schema) => {
 const useTyped: UseOffer = () => ({ options: [], open: true, nothing: "Type a value" });
 
 const OFFERS: Record<string, UseOffer> = {
-  cohort: useCohorts,
+  cohort: useUsableCohorts,
   model: useModels,
   task: useTasks,
   file: useFiles,
