@@ -1,4 +1,15 @@
-import { Button, CloseButton, Fieldset, Group, MultiSelect, Select, Stack, Text, Title } from "@mantine/core";
+import {
+  Button,
+  CloseButton,
+  Fieldset,
+  Group,
+  MultiSelect,
+  Select,
+  Stack,
+  Text,
+  TextInput,
+  Title,
+} from "@mantine/core";
 import { Trash2 } from "lucide-react";
 import { useMemo } from "react";
 import { ApiError } from "@/api/errors";
@@ -9,7 +20,7 @@ import { readSchema } from "@/form/schema";
 import { useProject } from "@/projects/project";
 import { Notes } from "@/ui/Notes";
 import { Failure } from "@/ui/states";
-import { TypedInput } from "@/ui/TypedInput";
+import { useTyping } from "@/ui/useTyping";
 import {
   type Block,
   linkId,
@@ -40,6 +51,8 @@ export function BlockPanel({ close, ...props }: Props & { close: () => void }) {
   const errors = placeErrors(field, values, inSettings.length > 0 ? new ApiError(422, "", inSettings) : null);
   const change = (part: Partial<Block>, subject: string) =>
     edit((old) => withChange(old, block.id, part), `${subject} of ${block.id}`);
+  // While its box is empty, the block keeps its last name.
+  const naming = useTyping(block.name, (name) => name.trim() && change({ name: name.trim() }, "name"));
 
   return (
     <Stack gap="md">
@@ -71,13 +84,7 @@ export function BlockPanel({ close, ...props }: Props & { close: () => void }) {
               onChange={(settings) => change({ settings }, "settings")}
             />
           </CohortFacts>
-          {/* While the box is empty, the block keeps its last name. */}
-          <TypedInput
-            label="Name of the block"
-            maxLength={200}
-            value={block.name}
-            onType={(name) => name.trim() && change({ name: name.trim() }, "name")}
-          />
+          <TextInput label="Name of the block" maxLength={200} {...naming} />
         </Stack>
       </Fieldset>
       {/* Below the controls, which would otherwise jump as these come and go. */}

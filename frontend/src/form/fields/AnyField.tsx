@@ -4,7 +4,7 @@ import { PickerField } from "../pickers/PickerField";
 import { TermsField } from "../pickers/TermsField";
 import type { FieldOf } from "../schema";
 import { ColoursField } from "./ColoursField";
-import { ChoicesField, MapField, TextsField, TupleField } from "./compound";
+import { ChoicesField, LinesField, MapField, TextsField, TupleField } from "./compound";
 import { ListField } from "./ListField";
 import { NumberField, NumbersField } from "./NumberField";
 import { ObjectField } from "./ObjectField";
@@ -57,6 +57,7 @@ function AnyList(props: FieldProps<FieldOf<"list">>) {
     return <TermsField {...props} picked={item.item} />;
   if (item.kind === "number") return <NumbersField {...props} />;
   if (item.schema.format === "color") return <ColoursField {...props} />;
+  if (props.field.schema["x-multiline"]) return <LinesField {...props} />;
   if (item.kind === "text") return <TextsField {...props} />;
   return item.kind === "choice" ? <ChoicesField {...props} /> : <ListField {...props} />;
 }

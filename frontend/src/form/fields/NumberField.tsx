@@ -1,4 +1,5 @@
-import { TypedInput } from "@/ui/TypedInput";
+import { TextInput } from "@mantine/core";
+import { useTyping } from "@/ui/useTyping";
 import { type FieldProps, placeholder, useInputProps } from "../context";
 import { asList, cleared, listOrCleared } from "../values";
 
@@ -10,13 +11,14 @@ export function NumberField(props: FieldProps) {
   const { field, value, onChange } = props;
   const fallback = field.nullable ? "Not set" : String(field.schema.default ?? "");
   return (
-    <TypedInput
+    <TextInput
       {...useInputProps(props)}
       inputMode="decimal"
       autoComplete="off"
       placeholder={placeholder(field, fallback) ?? (props.bare ? field.label : undefined)}
-      value={String(value ?? "")}
-      onType={(text) => onChange(text.trim() ? parseNumber(text) : cleared(field))}
+      {...useTyping(String(value ?? ""), (text) =>
+        onChange(text.trim() ? parseNumber(text) : cleared(field)),
+      )}
     />
   );
 }
@@ -26,11 +28,10 @@ export function NumbersField(props: FieldProps) {
   const { field, value, onChange } = props;
   const numbersIn = (text: string) => (text.match(/[^\s,;]+/g) ?? []).map(parseNumber);
   return (
-    <TypedInput
+    <TextInput
       {...useInputProps(props)}
       placeholder={field.schema["x-placeholder"] ?? "Numbers, separated by commas"}
-      value={asList(value).join(", ")}
-      onType={(text) => onChange(listOrCleared(field, numbersIn(text)))}
+      {...useTyping(asList(value).join(", "), (text) => onChange(listOrCleared(field, numbersIn(text))))}
     />
   );
 }

@@ -1,6 +1,7 @@
-import { ActionIcon, Button, Group, Input, MultiSelect, TagsInput, TextInput } from "@mantine/core";
+import { ActionIcon, Button, Group, Input, MultiSelect, TagsInput, Textarea, TextInput } from "@mantine/core";
 import { Plus, X } from "lucide-react";
 import { useState } from "react";
+import { useTyping } from "@/ui/useTyping";
 import { type FieldProps, placeholder, useInputProps } from "../context";
 import { childPath } from "../errors";
 import { type FieldOf, isValues } from "../schema";
@@ -19,6 +20,21 @@ export function TextsField(props: ListProps) {
       splitChars={["\n", "\t", ","]}
       value={asList(value).map(String)}
       onChange={(texts) => onChange(listOrCleared(field, texts))}
+    />
+  );
+}
+
+/** One text on each line: for thousands of them, and for those with commas or tabs within. */
+export function LinesField(props: ListProps) {
+  const { field, value, onChange } = props;
+  const linesIn = (text: string) => text.split("\n").filter((line) => line.trim());
+  return (
+    <Textarea
+      {...useInputProps(props)}
+      {...useTyping(asList(value).join("\n"), (text) => onChange(listOrCleared(field, linesIn(text))))}
+      placeholder={field.schema["x-placeholder"] ?? "One on each line"}
+      rows={5}
+      resize="vertical"
     />
   );
 }
