@@ -50,6 +50,13 @@ test("a field that a change hides is not sent", () => {
   expect(withValue(form, { at: "given_values", cuts: [3] }, "at", "median")).toEqual({ at: "median" });
 });
 
+test("a switch that is off hides what depends on it, though false is a value", () => {
+  const logs = readSchema({
+    properties: { log: { type: "boolean" }, floor: { type: "number", "x-when": { log: true } } },
+  });
+  expect(withValue(logs, { log: true, floor: 5 }, "log", false)).toEqual({ log: false });
+});
+
 test("every fault lands on a control that is drawn", () => {
   const faults = [
     { path: ["params", "learners", 1, "steps"], message: "Input should be greater than 0" },

@@ -65,7 +65,7 @@ export const listOrCleared = (field: Field, items: unknown[]) =>
 export function applies({ properties }: FieldOf<"object">, name: string, values: Values): boolean {
   return Object.entries(properties[name]?.schema["x-when"] ?? {}).every(([sibling, wanted]) => {
     const value = properties[sibling] && shown(properties[sibling], values[sibling]);
-    return wanted === true ? asList(value).length > 0 : wanted.includes(value);
+    return wanted === true ? value !== false && asList(value).length > 0 : wanted.includes(value);
   });
 }
 
