@@ -18,9 +18,6 @@ export function number(value: number): string {
   // A ratio per unit must not read 1.00 (1.00 to 1.00).
   const excess = Math.abs(value - 1);
   if (excess >= 1e-6 && excess < 0.01) return value.toFixed(1 - Math.floor(Math.log10(excess)));
-  // A hazard ratio of 1.0021 per unit must not read as 1.00.
-  const gap = Math.abs(value - 1);
-  if (value > 0.999 && value < 1.01 && gap >= 1e-6) return value.toFixed(1 - Math.floor(Math.log10(gap)));
   return size >= 100 || Number.isInteger(value) ? whole.format(value + 0) : significant.format(value);
 }
 
