@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from outlive_workers.errors import InputError
+from outlive_workers.learners.linear import Baseline
 from outlive_workers.stats.cox.fit import CoxData, fit_cox
 from outlive_workers.stats.cox.hazards import Hazards
 from outlive_workers.stats.cox.stepwise import stepwise
@@ -187,3 +188,23 @@ def test_a_wild_value_without_risk_leaves_the_fit_and_its_residuals_alone(wild):
     np.testing.assert_allclose(found.robust_variance(None), expected.robust_variance(None), rtol=1e-6)
     curves = [hazards.predict(x[1], hazards.fit.variance).values for hazards in (found, expected)]
     np.testing.assert_allclose(*curves, rtol=1e-6)
+
+
+@pytest.mark.parametrize("extreme", [40, 200])
+def test_a_late_entrant_of_extreme_risk_costs_the_others_no_digits(extreme):
+    """Taking it out of the running sums left only rounding error: the coefficient was called infinite,
+    and a signature's baseline hazard was. It dies at once, as predicted, so it should change nothing."""
+    rng = np.random.default_rng(0)
+    x, start = rng.normal(size=(200, 2)), rng.integers(10, size=200) * 1.0
+    time, event = start + np.ceil(rng.exponential(10 * np.exp(-x[:, 0]))), rng.random(200) < 0.8
+    start[0], time[0], event[0], x[0, 0] = 15.2, 15.4, True, extreme
+    outcome, strata, rest = Survival(time, event, start), np.arange(200) % 2, np.arange(1, 200)
+    data, others = (CoxData(x[r], risk_sets(outcome.take(r), strata[r])) for r in (np.arange(200), rest))
+    found, expected = Hazards(data, data.fit()), Hazards(others, others.fit())
+    np.testing.assert_allclose(
+        [found.fit.coef, found.fit.se], [expected.fit.coef, expected.fit.se], rtol=1e-6
+    )
+    np.testing.assert_allclose(found.martingale, [0, *expected.martingale], atol=1e-6)
+    np.testing.assert_allclose(found.robust_variance(None), expected.robust_variance(None), rtol=1e-6)
+    baselines = Baseline.breslow(outcome, x[:, 0]), Baseline.breslow(outcome.take(rest), x[rest, 0])
+    np.testing.assert_allclose(*(one.survival(np.zeros(1), time) for one in baselines))

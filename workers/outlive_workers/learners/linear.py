@@ -11,6 +11,7 @@ from outlive_workers.stats.cox.fit import CoxData
 from outlive_workers.stats.cox.hazards import Hazards
 from outlive_workers.stats.outcomes import Survival
 from outlive_workers.stats.risk_sets import risk_sets
+from outlive_workers.stats.segment_tree import sum_covering
 
 
 class Baseline(Plain):
@@ -24,7 +25,8 @@ class Baseline(Plain):
         sets = risk_sets(outcome)
         jumps = sets.events > 0
         # A diverging fit may give any score to a row that leaves before the first event.
-        increments = sets.events[jumps] / sets.sum_at_risk(np.exp(np.minimum(scores, 705)))[jumps]
+        risks, (low, high) = np.exp(np.minimum(scores, 705)), np.array([sets.first, sets.last + 1], np.uint64)
+        increments = sets.events[jumps] / sum_covering(low, high, risks, len(jumps))[jumps]
         return cls(times=sets.times[jumps], hazard=np.cumsum(increments))
 
     @classmethod

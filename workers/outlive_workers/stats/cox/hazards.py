@@ -8,6 +8,7 @@ import numpy as np
 from outlive_workers.arrays import Floats, Ints
 from outlive_workers.stats.cox.fit import CoxData, CoxFit
 from outlive_workers.stats.cox.sums import all_tie_sums, combine, sum_by_row, sum_by_time
+from outlive_workers.stats.cox.swamping import is_swamped, redo_by_row, redo_by_time
 
 # On the linear predictor, so that the squares of a diverging fit stay finite.
 _CAP = 300
@@ -33,7 +34,11 @@ class Hazards:
         self._predictor = np.empty(len(data.order))
         combine(data.rows.x, fit.columns, fit.coef, data.rows.offset, self._predictor)
         self._risk = np.exp(np.clip(self._predictor, -_CAP, _CAP))
+        self._swamped = False
         total, failing = self._by_time(data.rows.weights)
+        if is_swamped(data.layout, self._risk, data.rows.weights, total):
+            self._swamped = True
+            total, failing = self._by_time(data.rows.weights)
         self._total = np.maximum(total, failing)
         sums = np.empty((6, len(data.slots)))
         all_tie_sums(data.layout.bounds, self._total, failing, data.ties == "efron", sums)
@@ -47,11 +52,14 @@ class Hazards:
     def _by_time(self, values: Floats) -> tuple[Floats, Floats]:
         at_risk, events = np.empty((2, len(self.data.slots)))
         sum_by_time(self.data.layout, self._risk, values, 0, len(events), 0.0, at_risk, events)
+        if self._swamped:
+            redo_by_time(self.data.layout, self._risk, values, at_risk)
         return at_risk, events
 
     def _by_row(self, steps: Floats, spared: Floats) -> Floats:
         out = np.empty(len(self._risk))
-        sum_by_row(self.data.layout, steps * self._unit, spared * self._unit, out)
+        add_up = redo_by_row if self._swamped else sum_by_row
+        add_up(self.data.layout, steps * self._unit, spared * self._unit, out)
         return out * self._risk
 
     def _means(self, k: int) -> tuple[Floats, Floats]:

@@ -10,6 +10,7 @@ from outlive_workers.arrays import Floats
 from outlive_workers.kernel import IntVector, OutMatrix, OutVector, Vector, array_type, inner, kernel
 from outlive_workers.stats.cox.layout import LayoutArgument, span
 from outlive_workers.stats.cox.sums import add_products, combine, sum_by_row, sum_by_time, tie_sums
+from outlive_workers.stats.cox.swamping import is_swamped, redo_by_row, redo_by_time
 from outlive_workers.stats.vector_math import exp
 
 EFRON, BRESLOW, EXACT = range(3)
@@ -63,6 +64,9 @@ def approximate(
     for i in range(len(risk)):
         risk[i] = exp(max(risk[i], -_LARGEST)) if risk[i] < _LARGEST else np.inf
     sum_by_time(layout, risk, weights, 0, n_times, 0.0, at_risk, failing)
+    swamped = is_swamped(layout, risk, weights, at_risk)
+    if swamped:
+        redo_by_time(layout, risk, weights, at_risk)
     loglik, tied = 0.0, False
     for j in range(n_times):
         count, weight = bounds[2 * j + 1] - bounds[2 * j], tie_weights[j]
@@ -75,6 +79,8 @@ def approximate(
         mean_weights[j], tied_weights[j] = weight * q2, weight * (ffq2 - fq2 * shift[j])
         tied |= fq2 > 0
     sum_by_row(layout, steps, spared, expected)
+    if swamped:
+        redo_by_row(layout, steps, spared, expected)
     for i in range(len(risk)):
         risk[i] *= weights[i]
         expected[i] = expected[i] * risk[i] if expected[i] != 0 else 0.0
@@ -84,13 +90,15 @@ def approximate(
     # A stretch of times at a time, whose rows are then fetched from memory once for both kinds of sum.
     high, end = n_times, len(risk)
     while high > 0:
-        low = 0 if len(layout.fading) else max(int(np.searchsorted(bounds, end - _STRETCH)) // 2 - 1, 0)
-        low = min(low, high - 1)
+        low = max(int(np.searchsorted(bounds, end - _STRETCH)) // 2 - 1, 0)
+        low = 0 if swamped or len(layout.fading) else min(low, high - 1)
         add_products(x, columns, bounds[2 * low], expected[bounds[2 * low] : end], score, information)
         inverse, shifts = at_risk[low:high], shift[low:high]
         for k in range(p):
             means, tied_means = by_time[k], by_time[p + k] if tied else failing
             carried[k] = sum_by_time(layout, risk, x[columns[k]], low, high, carried[k], means, tied_means)
+            if swamped:
+                redo_by_time(layout, risk, x[columns[k]], means)
             for j in range(high - low):
                 means[j] *= inverse[j]
             for j in range(high - low if tied else 0):

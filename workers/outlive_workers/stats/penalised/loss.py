@@ -8,8 +8,8 @@ import numpy as np
 from outlive_workers.arrays import Bools, Floats
 from outlive_workers.kernel import Matrix, inner, kernel
 from outlive_workers.stats.outcomes import Survival
-from outlive_workers.stats.penalised.intervals import Positions, sum_covering, sum_within
 from outlive_workers.stats.risk_sets import RiskSets, risk_sets
+from outlive_workers.stats.segment_tree import Positions, sum_covering, sum_within
 from outlive_workers.stats.vector_math import LOG_2, dot, exp, split
 
 

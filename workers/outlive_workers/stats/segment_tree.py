@@ -3,18 +3,20 @@
 A difference of two running sums would be faster, but rounds to nothing beside one very large weight.
 """
 
+from typing import Annotated
+
 import numpy as np
 from numpy.typing import NDArray
 
 from outlive_workers.arrays import Floats
-from outlive_workers.kernel import inner
+from outlive_workers.kernel import Vector, array_type, kernel
 
 # Unsigned, which spares the kernels a test for a negative index.
-Positions = NDArray[np.uint64]
+Positions = Annotated[NDArray[np.uint64], array_type("uint64", 1)]
 
 
-@inner()
-def sum_covering(low: Positions, high: Positions, values: Floats, count: int) -> Floats:
+@kernel
+def sum_covering(low: Positions, high: Positions, values: Vector, count: int) -> Floats:
     """Per position below `count`, the sum of the values whose interval [low, high) covers it."""
     tree = np.zeros(2 * count + 1)
     for i in range(len(values)):
@@ -28,8 +30,8 @@ def sum_covering(low: Positions, high: Positions, values: Floats, count: int) ->
     return tree[count : 2 * count]
 
 
-@inner()
-def sum_within(low: Positions, high: Positions, values: Floats) -> Floats:
+@kernel
+def sum_within(low: Positions, high: Positions, values: Vector) -> Floats:
     """Per interval [low, high), the sum of the values in it."""
     count = len(values)
     tree, sums = np.zeros(2 * count + 1), np.zeros(len(low))
