@@ -84,6 +84,10 @@ class Centred:
     def sds(self) -> Floats:
         return self.all_predictors.gene_sds
 
+    def by_effect(self, genes: Ints, weights: Floats) -> Ints:
+        """These genes, which have these weights, from the largest effect per standard deviation."""
+        return genes[np.argsort(-np.abs(weights * self.sds[genes]), kind="stable")]
+
     def predictors(self, genes: Ints) -> Predictors:
         """For a model that reads these genes and all the clinical columns."""
         every = self.all_predictors

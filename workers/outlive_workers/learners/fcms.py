@@ -123,7 +123,7 @@ class Fcms(Learner):
             notes.append(nothing_selected(self._why_empty(work.sets), coding))
         fit = Fit(
             model,
-            selected=genes[np.argsort(-np.abs(weights * centred.sds)[genes], kind="stable")],
+            selected=centred.by_effect(genes, weights[genes]),
             tuned={"Clusters kept": len(work.clusters), "Clusters in the model": len(work.chosen)},
             notes=notes,
             groups={j: name for name in work.chosen for j in work.clusters[name].tolist()},

@@ -117,7 +117,7 @@ class Problem:
     def ranking(self, weights: Floats) -> Ints:
         """The genes that have a weight, the largest effect per sd first."""
         used = np.flatnonzero(weights)
-        return used[np.argsort(-np.abs(weights * self.centred.sds)[used], kind="stable")]
+        return self.centred.by_effect(used, weights[used])
 
     def finish(
         self,

@@ -84,4 +84,4 @@ def linear_fit(centred: Centred, split: Split, genes: Ints, weights: Floats, cli
         intercept=outcome.values.mean() if isinstance(outcome, Numbers) else 0.0,
         baseline=Baseline.efron(outcome, scores) if isinstance(outcome, Survival) else None,
     )
-    return Fit(model, genes[np.argsort(-np.abs(weights * centred.sds[genes]), kind="stable")])
+    return Fit(model, centred.by_effect(genes, weights))
