@@ -14,7 +14,8 @@ from outlive_workers.storage import check_version
 FORMAT_VERSION = 1
 
 # How a value is shown; it is stored unrounded. "percent" takes a share from 0 to 1.
-Format = Literal["text", "integer", "number", "p", "percent", "boolean", "list"]
+# An "exact" number is shown as it was given, and any other is rounded.
+Format = Literal["text", "integer", "number", "exact", "p", "percent", "boolean", "list"]
 
 
 class Note(Plain):

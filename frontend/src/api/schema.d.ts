@@ -3540,7 +3540,7 @@ export interface components {
              * @default number
              * @enum {string}
              */
-            format?: "text" | "integer" | "number" | "p" | "percent" | "boolean" | "list";
+            format?: "text" | "integer" | "number" | "exact" | "p" | "percent" | "boolean" | "list";
             /**
              * Missing
              * @default
@@ -6670,7 +6670,7 @@ export interface components {
             offset?: number;
             /**
              * Divide by
-             * @description For division: 10 gives age in decades.
+             * @description 10 gives age in decades.
              * @default 10
              */
             divisor?: number;

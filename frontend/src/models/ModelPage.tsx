@@ -18,7 +18,7 @@ import { Page, Panel } from "@/ui/Page";
 import { Loaded, Nothing } from "@/ui/states";
 import { Facts, Predictors } from "./card";
 import { ModelMenu } from "./ModelMenu";
-import { interval, type Model, useModel } from "./queries";
+import { interval, type Model, shownEstimates, useModel } from "./queries";
 
 export function ModelPage() {
   const navigate = useNavigate();
@@ -50,7 +50,7 @@ export function ModelPage() {
           <Card>
             <Stack gap="lg">
               <Highlights
-                items={model.card.performance
+                items={shownEstimates(model.card)
                   .slice(0, 4)
                   .map((e) => ({ label: e.label, value: number(e.value), detail: interval(e) }))}
               />

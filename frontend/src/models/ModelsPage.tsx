@@ -13,7 +13,7 @@ import { Empty, Failure } from "@/ui/states";
 import { When } from "@/ui/When";
 import { ModelMenu } from "./ModelMenu";
 import { PublishedDialog } from "./PublishedDialog";
-import { type Model, predictorCount } from "./queries";
+import { type Model, predictorCount, shownEstimates } from "./queries";
 
 export function ModelsPage() {
   const navigate = useNavigate();
@@ -85,11 +85,10 @@ export function ModelsPage() {
             </>
           ),
           Predictors: ({ card }) => predictorCount(card),
-          "In held-out patients": ({
-            card: {
-              performance: [first],
-            },
-          }) => (first ? `${first.label} ${number(first.value)}` : "Not validated"),
+          "In held-out patients": ({ card }) => {
+            const [first] = shownEstimates(card);
+            return first ? `${first.label} ${number(first.value)}` : "Not validated";
+          },
           Added: (model) => <When at={model.created_at} />,
         }}
         actions={canEdit ? (model) => <ModelMenu model={model} /> : undefined}

@@ -16,6 +16,10 @@ export const interval = ({ lower, upper }: Schemas["Estimate"]) =>
 export const curveName = ({ outcome }: ModelCard) =>
   outcome.competing_events ? `Free of ${outcome.name}` : "Survival";
 
+/** For two classes, C only repeats the AUC. */
+export const shownEstimates = ({ performance, outcome }: ModelCard) =>
+  performance.filter(({ metric }) => !(outcome.classes && metric === "c_index"));
+
 export function predictorCount({ predictors, n_genes }: ModelCard): string {
   const clinical = predictors.filter(({ type }) => type !== "gene").length;
   return (

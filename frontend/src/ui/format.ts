@@ -1,6 +1,6 @@
 /** How values are shown. The rules for numbers are those of the service's sentences, so the two agree. */
 
-export type Format = "text" | "integer" | "number" | "p" | "percent" | "boolean" | "list";
+export type Format = "text" | "integer" | "number" | "exact" | "p" | "percent" | "boolean" | "list";
 
 const whole = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const significant = new Intl.NumberFormat("en", { maximumSignificantDigits: 3, minimumSignificantDigits: 3 });
@@ -32,6 +32,7 @@ export function formatValue(value: unknown, format: Format, missing = ""): strin
   if (Array.isArray(value)) return value.map((item) => formatValue(item, "number")).join(", ");
   if (typeof value === "boolean") return value ? "Yes" : "No";
   if (typeof value !== "number" || format === "text") return String(value);
+  if (format === "exact") return String(Number(value.toPrecision(12)));
   if (format === "p") return pValue(value);
   if (format === "percent") return `${(100 * value).toFixed(1)}%`;
   return format === "integer" ? integer(value) : number(value);

@@ -115,7 +115,7 @@ def test_enrichment_is_hypergeometric_within_the_measured_genes():
     assert [row["p"] for row in rows] == pytest.approx(p[:2])
     assert [row["fdr"] for row in rows] == pytest.approx(false_discovery_control(p)[:2])
     assert result.summary == {"lists": 1, "tested": 3, "enriched": 1}
-    assert '2 of 10 in "hits"' in said(result)
+    assert '2 of 10 in "Hits"' in said(result)
     assert to_plotly.render(result.figures["enrichment"])["data"]
 
 

@@ -104,7 +104,7 @@ def run(params: CohortOverviewParams, context: Context) -> Result:
         _add_matrix(result, cohort, colour_by)
     if cohort.notes:
         result.tables["changes"] = Table(
-            title="What was left out or changed",
+            title="Where it came from, and what was changed",
             columns=[
                 column("change", "At the import, and in later steps", [n.text for n in cohort.notes], "text")
             ],

@@ -14,7 +14,7 @@ from outlive_workers.cohort.steps.patients import BalancedEndpoint, BalancedVari
 from outlive_workers.cohort.stored import StoredCohort
 from outlive_workers.errors import InputError
 from outlive_workers.options import ADVANCED, CohortId, Options, Seed
-from outlive_workers.result import Highlight, Result, Table, column, info, warning
+from outlive_workers.result import Highlight, Note, Result, Table, column, info, warning
 from outlive_workers.wording import counted, listed, unused_name
 
 
@@ -46,15 +46,16 @@ class DeriveCohortParams(Options):
     seed: Seed = 1
 
 
-def _split(cohort: Cohort, params: DeriveCohortParams) -> list[Cohort]:
+def _split(cohort: Cohort, params: DeriveCohortParams) -> tuple[list[Cohort], list[Note]]:
     settings = params.model_dump(include={"test_share", "endpoint", "balance", "seed"})
     into = unused_name("part", cohort.columns)
-    return [
+    parts = [
         replace(
             apply_steps(cohort, [Partition(keep=part, into=into, **settings)]), name=f"{cohort.name} ({part})"
         )
         for part in ("training", "test")
     ]
+    return parts, Partition(into=into, **settings).report(cohort, cohort)
 
 
 def run(params: DeriveCohortParams, context: Context) -> Result:
@@ -68,9 +69,9 @@ def run(params: DeriveCohortParams, context: Context) -> Result:
             f"The cohort was marked as {'' if params.sampled_by_outcome else 'not '}sampled by outcome."
         )
         whole = replace(whole, sampled_by_outcome=bool(params.sampled_by_outcome), notes=(*whole.notes, note))
-    made = [whole] if params.test_share is None else _split(whole, params)
+    made, on_split = ([whole], []) if params.test_share is None else _split(whole, params)
 
-    notes = list(dict.fromkeys(note for cohort in made for note in cohort.notes[len(old.notes) :]))
+    notes = [*whole.notes[len(old.notes) :], *on_split]
     methods = " ".join(note.text for note in notes if note.level == "info")
     shown = [old, *made]
     patients = [len(set(cohort.ids)) for cohort in shown]

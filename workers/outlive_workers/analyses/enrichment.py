@@ -212,7 +212,7 @@ def run(params: Params, context: Context) -> Result:
     if not any(len(one.sets) for one in enriched):
         raise InputError(f"No {catalogue.noun} has {sizes}. Widen those limits.")
     if losses := [
-        f'{lost:,} of {t.given:,} in "{t.name}"' for t in tested if (lost := t.given - len(t.found.listed))
+        f'{lost:,} of {t.given:,} in "{t.title}"' for t in tested if (lost := t.given - len(t.found.listed))
     ]:
         notes.append(
             info(f"Genes that are not measured or in no {catalogue.noun} were left out: {listed(losses)}.")

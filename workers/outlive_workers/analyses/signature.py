@@ -126,9 +126,12 @@ def _validated(performances: list[Performance], selection: Selection) -> Result:
     study, main = best.study, words.main_metric(best.study)
     horizon = words.horizon_text(study.yardstick, selection)
     second = [name for name in ("accuracy", "rmse", "auc") if name in best.estimates][:1]
+    labels = {
+        name: words.metric_label(name, horizon).replace("Accuracy", "accuracy") for name in [main, *second]
+    }
     highlights = [
-        verdict.interval_highlight(f"Out-of-fold {words.metric_label(name, horizon)}", best.estimates[name])
-        for name in [main, *second]
+        verdict.interval_highlight(f"Out-of-fold {label}", best.estimates[name])
+        for name, label in labels.items()
     ]
     return Result(
         headline=verdict.headline(performances),

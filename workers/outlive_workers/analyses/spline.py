@@ -117,8 +117,8 @@ def run(params: SplineParams, context: Context) -> Result:
                 columns=[
                     column("value", marker, curve.values),
                     column("hr", study.ratio_name, hr),
-                    column("hr_lower", "95% CI, lower", lower),
-                    column("hr_upper", "95% CI, upper", upper),
+                    column("hr_lower", "Lower 95%", lower),
+                    column("hr_upper", "Upper 95%", upper),
                 ],
             ),
         },

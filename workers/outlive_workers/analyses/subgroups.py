@@ -210,8 +210,8 @@ def _table(findings: list[_Finding], study: Study) -> Table:
             column("n", f"{study.row_name.capitalize()}s", [effect.n for _, effect in rows], "integer"),
             column("events", "Events", [effect.events for _, effect in rows], "integer"),
             column("hr", study.ratio_name, [effect.ratio.value for _, effect in rows], missing=NOT_ESTIMABLE),
-            column("hr_lower", "95% CI, lower", [effect.ratio.lower for _, effect in rows]),
-            column("hr_upper", "95% CI, upper", [effect.ratio.upper for _, effect in rows]),
+            column("hr_lower", "Lower 95%", [effect.ratio.lower for _, effect in rows]),
+            column("hr_upper", "Upper 95%", [effect.ratio.upper for _, effect in rows]),
             column("p", "p", [effect.p for _, effect in rows], "p"),
             column(
                 "p_interaction",

@@ -25,7 +25,8 @@ class Final:
 
 def describe_fit(fit: Fit, data: Dataset, refusal: str = "") -> Final:
     x = fit.model.predictors.matrix_of(data)
-    return Final(fit, fit.model.scores(x), gene_profile(fit.model, x), hash_predictors(x), refusal)
+    scores = fit.model.scores(x)
+    return Final(fit, scores, gene_profile(fit.model, x, scores), hash_predictors(x), refusal)
 
 
 def selected_columns(fit: Fit) -> Ints:

@@ -15,13 +15,13 @@ RANK = 64
 LOWEST_CORRELATION = 0.9
 
 
-def gene_profile(model: Model, x: Floats) -> GeneProfile | None:
-    """`x` holds the training rows."""
+def gene_profile(model: Model, x: Floats, scores: Floats) -> GeneProfile | None:
+    """From the training rows and their scores."""
     predictors = model.predictors
     if not predictors.genes:
         return None
     genes = x[:, : len(predictors.genes)]
-    weights = _gene_weights(model, x)
+    weights = _gene_weights(model, x, scores)
     factor = _shorten(genes, genes @ weights) * (weights / np.sqrt(max(len(x) - 1, 1)))
     # Principal axes depend on the covariance alone, so no row is a patient.
     factor = np.linalg.eigh(factor @ factor.T)[1][:, -min(RANK, len(weights)) :].T @ factor
@@ -34,14 +34,14 @@ def gene_profile(model: Model, x: Floats) -> GeneProfile | None:
     )
 
 
-def _gene_weights(model: Model, x: Floats) -> Floats:
+def _gene_weights(model: Model, x: Floats, scores: Floats) -> Floats:
     """The coefficients or, for a model without any, those of a linear likeness of its scores."""
     count, coefficients = len(model.predictors.genes), model.coefficients()
     if coefficients is not None:
         return coefficients[:count]
     sds = x.std(axis=0)
     z = x / np.where(sds > 0, sds, 1)
-    scores = model.scores(x) - model.scores(x).mean()
+    scores = scores - scores.mean()
     penalty = 0.01 * max(z.shape)
     if z.shape[1] <= len(z):
         weights = np.linalg.solve(z.T @ z + penalty * np.eye(z.shape[1]), z.T @ scores)

@@ -11,8 +11,8 @@ from outlive_workers.figures.dot_chart import Dots, dot_chart
 from outlive_workers.figures.marks import Axis, Figure
 from outlive_workers.ontology.enrichment import Enrichment
 from outlive_workers.ontology.library import Annotations, GeneSets
-from outlive_workers.result import Highlight, Result, Table, column
-from outlive_workers.wording import counted, p_value
+from outlive_workers.result import Highlight, Result, Table, TableColumn, column
+from outlive_workers.wording import capitalised, counted, p_value
 
 MOST_LISTS_DRAWN = 8
 MOST_SETS_DRAWN = 18
@@ -35,9 +35,22 @@ class Tested:
     spellings: Mapping[int, str]  # the list's own name for each gene of the file
     found: Enrichment
 
+    @property
+    def title(self) -> str:
+        """Some analyses name their lists by a key, such as "significant_positive"."""
+        return (
+            capitalised(self.name.replace("_", " "))
+            if self.name.isidentifier() and self.name.islower()
+            else self.name
+        )
+
     def hits(self, most: int) -> Ints:
         """Positions among the tested sets: those that hold a listed gene, from the smallest p."""
         return np.flatnonzero(self.found.overlaps)[:most]
+
+
+def _list_column(names: Sequence[str], tested: Sequence[Tested]) -> TableColumn:
+    return column("list", "List", names, "text", labels={one.name: one.title for one in tested})
 
 
 def _sets_table(tested: Sequence[Tested], catalogue: Catalogue) -> Table:
@@ -59,15 +72,15 @@ def _sets_table(tested: Sequence[Tested], catalogue: Catalogue) -> Table:
     )
     link = "https://amigo.geneontology.org/amigo/term/{}" if isinstance(catalogue.file, Annotations) else None
     columns = [
-        column("list", "List", lists, "text"),
+        _list_column(lists, tested),
         column("set", "Term" if link else "Set", names, "text"),
+        column("p", "p", p, "p"),
+        column("fdr", "FDR", fdr, "p"),
         column("id", "Id" if link else "Description", ids, "text", link=link),
         column("size", "Measured genes", sizes, "integer"),
         column("overlap", "In the list", overlaps, "integer"),
         column("expected", "Expected", expected),
         column("fold", "Fold", fold),
-        column("p", "p", p, "p"),
-        column("fdr", "FDR", fdr, "p"),
         column("genes", "Genes", members, "list"),
     ]
     caption = (
@@ -84,7 +97,7 @@ def _lists_table(tested: Sequence[Tested], catalogue: Catalogue, level: float) -
     leaders = [one.hits(1).tolist() for one in tested]
     pairs = list(zip(tested, leaders, strict=True))
     columns = [
-        column("list", "List", [one.name for one in tested], "text"),
+        _list_column([one.name for one in tested], tested),
         column("genes", "Genes tested", [len(one.found.listed) for one in tested], "integer"),
         column("universe", "Out of", [one.found.universe for one in tested], "integer"),
         column("sets", "Sets tested", [len(one.found.sets) for one in tested], "integer"),
@@ -114,7 +127,7 @@ def _figure(tested: Sequence[Tested], catalogue: Catalogue, level: float) -> Fig
         return None
     sets.sort(key=lambda at: min(fdr.get(at, 1) for fdr in fdrs))
     heights = np.abs(np.log10(np.maximum([[fdr.get(at, np.nan) for at in sets] for fdr in fdrs], 1e-300)))
-    series = [Dots(one.name if len(tested) > 1 else "", k, heights[k]) for k, one in enumerate(drawn)]
+    series = [Dots(one.title if len(tested) > 1 else "", k, heights[k]) for k, one in enumerate(drawn)]
     line = -float(np.log10(level))
     top = 1.06 * max(np.nanmax(heights), line)
     caption = (

@@ -55,7 +55,7 @@ class Judged(Entry):
 
 
 def c_label(one: Judged) -> str:
-    return words.metric_label("auc" if isinstance(one.case.outcome, Classes) else "c_index")
+    return words.c_label(one.case.outcome)
 
 
 def tables_and_figures(judged: Sequence[Judged], pooled: Pooled | None, groups: int | None) -> Parts:

@@ -120,7 +120,7 @@ def decision_curves(
         *(column(f"model_{k + 1}", name, values) for k, (name, values) in enumerate(curves.items())),
         column("treat_all", "Treat all", treat_all),
     ]
-    table = Table(title=f"Net benefit at {worded}", columns=columns, section="Decision curves")
+    table = Table(title=f"Net benefit at {worded}", columns=columns, section=VALIDATION)
     return plots.decision_figure(THRESHOLDS, curves, treat_all, worded, section), table
 
 

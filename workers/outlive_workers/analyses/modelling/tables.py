@@ -5,7 +5,13 @@ from itertools import combinations
 
 import numpy as np
 
-from outlive_workers.analyses.modelling.words import APPROXIMATE, horizon_text, main_metric, metric_label
+from outlive_workers.analyses.modelling.words import (
+    APPROXIMATE,
+    c_label,
+    horizon_text,
+    main_metric,
+    metric_label,
+)
 from outlive_workers.analyses.selection import Selection
 from outlive_workers.result import Table, TableColumn, column, interval_columns
 from outlive_workers.stats.concordance import concordance
@@ -31,6 +37,12 @@ def learner_column(keys: Sequence[str], label: str = "Learner") -> TableColumn:
 
 def _metric_keys(metrics: list[str]) -> TableColumn:
     return TableColumn(name="metric", label="Key", format="text", for_programs=True, values=metrics)
+
+
+def _label(metric: str, study: Study, selection: Selection) -> str:
+    if metric == "c_index":
+        return c_label(study.data.outcome)
+    return metric_label(metric, horizon_text(study.yardstick, selection))
 
 
 def with_titles(tables: Mapping[str, Table], study: Study) -> dict[str, Table]:
@@ -97,7 +109,8 @@ def performance_table(performances: Sequence[Performance], selection: Selection)
                 else metric_label(name, horizon)
             )
             values = [one.estimates.get(name, Interval()).value for one in performances]
-            columns.append(column(name, label, values))
+            repeats_main = (name, main) == ("c_index", "auc")
+            columns.append(column(name, label, values).model_copy(update={"for_programs": repeats_main}))
     caption = f"Means over the held-out folds of {performances[0].folds.wording}. {APPROXIMATE}"
     return Table(title="Performance in held-out patients", columns=columns, caption=caption)
 
@@ -112,7 +125,7 @@ def optimism_table(performances: Sequence[Performance]) -> Table:
     study = performances[0].study
     apparent = [training_c(study, one.findings) for one in performances]
     return Table(
-        title="Three ways to count C",
+        title=f"Three ways to count {c_label(study.data.outcome)}",
         columns=[
             learner_column([one.key for one in performances]),
             column("c_index", "Within folds", [one.estimates["c_index"].value for one in performances]),
@@ -130,25 +143,26 @@ def optimism_table(performances: Sequence[Performance]) -> Table:
 def differences_table(
     pairs: Sequence[tuple[Performance, Performance]], selection: Selection, section: str = VALIDATION
 ) -> Table:
-    horizon = horizon_text(pairs[0][0].study.yardstick, selection)
+    study = pairs[0][0].study
     rows = [
         (a.key, b.key, name, a.difference(b, name))
         for a, b in pairs
         for name in _COMPARED
         if np.isfinite(a.by_fold(name) - b.by_fold(name)).any()
     ]
+    brier = " A lower Brier score is better." * any("brier" in row[2] for row in rows)
     return Table(
         title="Paired differences",
         columns=[
             column("a", "First", [row[0] for row in rows], "text"),
             column("b", "Second", [row[1] for row in rows], "text"),
-            column("measure", "Measure", [metric_label(row[2], horizon) for row in rows], "text"),
+            column("measure", "Measure", [_label(row[2], study, selection) for row in rows], "text"),
             *interval_columns("difference", "First − second", [row[3] for row in rows]),
             _metric_keys([row[2] for row in rows]),
         ],
         caption=(
-            "On the same patients and folds. An interval that holds 0 cannot tell the two apart. A lower "
-            f"Brier score is better. {APPROXIMATE}"
+            f"On the same patients and folds. An interval that holds 0 cannot tell the two apart.{brier} "
+            f"{APPROXIMATE}"
         ),
         section=section,
     )
@@ -166,7 +180,6 @@ def folds_table(performances: Sequence[Performance], selection: Selection) -> Ta
         for (repeat, fold), held_out in zip(folds.splits, one.findings.held_out, strict=True)
     ]
     fits = [row[3] for row in rows]
-    horizon = horizon_text(study.yardstick, selection)
     columns = [
         learner_column([row[0] for row in rows]),
         *([column("repeat", "Repeat", [row[1] + 1 for row in rows], "integer")] * (len(folds.codes) > 1)),
@@ -176,7 +189,7 @@ def folds_table(performances: Sequence[Performance], selection: Selection) -> Ta
     for name in ("c_index", "uno_c", "integrated_brier", "accuracy", "rmse"):
         if name in fits[0].measures.values:
             values = [fit.measures.values.get(name) for fit in fits]
-            columns.append(column(name, metric_label(name, horizon), values))
+            columns.append(column(name, _label(name, study, selection), values))
     if study.data.gene_names:
         columns.append(column("n_genes", "Genes listed", [len(fit.selected) for fit in fits], "integer"))
     for k, label in enumerate(dict.fromkeys(label for fit in fits for label in fit.tuned)):

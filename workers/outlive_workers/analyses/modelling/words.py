@@ -6,7 +6,7 @@ import numpy as np
 
 from outlive_workers.analyses.selection import Selection
 from outlive_workers.result import Note, info, warning
-from outlive_workers.stats.outcomes import Classes, Survival
+from outlive_workers.stats.outcomes import Classes, Outcome, Survival
 from outlive_workers.validation.engine import Study
 from outlive_workers.validation.metrics import METRICS, Yardstick
 from outlive_workers.validation.performance import Performance
@@ -36,6 +36,11 @@ def metric_label(metric: str, horizon: str = "") -> str:
     if horizon and metric in _AT_HORIZON:
         return f"{label} at {horizon}"
     return f"{label} to {horizon}" if horizon and (metric == "uno_c" or "integrated" in metric) else label
+
+
+def c_label(outcome: Outcome) -> str:
+    """For two classes, C is the AUC."""
+    return metric_label("auc" if isinstance(outcome, Classes) else "c_index")
 
 
 def time_text(time: float, selection: Selection) -> str:

@@ -94,7 +94,7 @@ def rows_table(cohort: Cohort) -> Table:
     columns = [column("id", "Id", cohort.ids[:count], "text")]
     for k, variable in enumerate(variables, 1):
         values: Any = variable.values[:count]
-        format: Format = "number"
+        format: Format = "exact"
         if variable.levels is not None:
             values, format = [None if v != v else variable.spell(v) for v in values.tolist()], "text"
         columns.append(column(f"column_{k}", variable.name, values, format))

@@ -147,10 +147,10 @@ class Findings:
                 *self._judged_columns(np.arange(len(patterns))),
                 column("significant", "Significant", called, "boolean"),
                 column(
-                    "samples", "Samples", ([ids[i] for i in p.samples.tolist()] for p in patterns), "list"
+                    "genes", "Gene names", ([names[j] for j in p.genes.tolist()] for p in patterns), "list"
                 ),
                 column(
-                    "genes", "Gene names", ([names[j] for j in p.genes.tolist()] for p in patterns), "list"
+                    "samples", "Samples", ([ids[i] for i in p.samples.tolist()] for p in patterns), "list"
                 ),
             ],
             caption=(

@@ -117,8 +117,8 @@ def add_curves(result: Result, estimates: Estimates, coding: Coding, request: Re
     ]
     if not study.subdistribution:
         table += [
-            column("lower", "95% CI, lower", lower, table[-1].format),
-            column("upper", "95% CI, upper", upper, table[-1].format),
+            column("lower", "Lower 95%", lower, table[-1].format),
+            column("upper", "Upper 95%", upper, table[-1].format),
             *[column("cumulative_hazard", "Cumulative hazard", total)] * (key == "survival"),
             column("cumulative_hazard_se", "SE of the cumulative hazard", se),
         ]

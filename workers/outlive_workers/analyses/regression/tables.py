@@ -50,8 +50,8 @@ def coefficients_table(estimates: Estimates, coding: Coding) -> Table:
         columns=[
             *_label_columns(coding),
             column("hr", study.ratio_name, estimates.hr, missing=NOT_ESTIMABLE),
-            column("hr_lower", "95% CI, lower", estimates.lower),
-            column("hr_upper", "95% CI, upper", estimates.upper),
+            column("hr_lower", "Lower 95%", estimates.lower),
+            column("hr_upper", "Upper 95%", estimates.upper),
             column("p", "p", estimates.p, "p"),
             column("coef", "Coefficient", coef),
             column("se", "Robust SE" if study.robust else "SE", se),
@@ -120,8 +120,8 @@ def side_by_side_table(estimates: Estimates, kept: Sequence[int]) -> Table:
     for name, (hr, lower, upper, p) in (("univariable", alone), ("multivariable", together)):
         columns += [
             column(f"{name}_hr", f"{name.capitalize()} ratio", hr, missing="–"),
-            column(f"{name}_lower", "95% CI, lower", lower),
-            column(f"{name}_upper", "95% CI, upper", upper),
+            column(f"{name}_lower", "Lower 95%", lower),
+            column(f"{name}_upper", "Upper 95%", upper),
             column(f"{name}_p", "p", p, "p"),
         ]
     selected = " A term that was not selected has no multivariable ratio." * (

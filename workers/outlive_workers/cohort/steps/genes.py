@@ -113,7 +113,7 @@ class MapProbes(MatrixStep):
         max_length=MOST_GENES,
         title="Or a list",
         description="One entry per probe: the probe, then a tab, comma or space, then its gene.",
-        json_schema_extra=ADVANCED,
+        json_schema_extra=ADVANCED | {"x-multiline": True},
     )
     mapping: SkipJsonSchema[dict[str, str]] = {}
 

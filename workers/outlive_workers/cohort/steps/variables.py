@@ -249,7 +249,13 @@ class Transform(VariableStep):
     offset: float = Field(
         0, title="Add first", description="For a logarithm of values that include 0, add 1."
     )
-    divisor: float = Field(10, gt=0, title="Divide by", description="For division: 10 gives age in decades.")
+    divisor: float = Field(
+        10,
+        gt=0,
+        title="Divide by",
+        description="10 gives age in decades.",
+        json_schema_extra={"x-when": {"function": ["divide"]}},
+    )
     mean_and_sd: SkipJsonSchema[tuple[float, Annotated[float, Field(gt=0)]] | None] = None
 
     def resolve(self, cohort: Cohort) -> Self:
