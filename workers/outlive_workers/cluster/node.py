@@ -57,6 +57,12 @@ _SYSTEM_CONFIG = {
     "health_check_timeout_ms": 5000,
     "health_check_failure_threshold": 4,
 }
+# When a study gives up a core, nodes pass the waiting requests back and forth until they hear who took it.
+# So in a cluster they report sooner, and a study keeps a core for three batches instead of one.
+_CLUSTER_CONFIG = _SYSTEM_CONFIG | {
+    "raylet_report_resources_period_milliseconds": 20,
+    "worker_lease_timeout_milliseconds": 3000,
+}
 
 _INHERITED = ("RAY_", "PATH", "HOME", "LANG", "LC_", "TZ", "TMPDIR", "XDG_", "LD_", "DYLD_", "PYTHONPATH")
 _INHERITED_BY_LIBRARIES = ("NUMBA_", "MPL", "OPENBLAS_")
@@ -137,7 +143,7 @@ def cluster_node(address: str, cpus: int, *, head: str | None, port: int = 0) ->
     with _private_folder() as folder:
         role: dict[str, Any] = {"gcs_address": head}
         if head is None:
-            role = {"gcs_server_port": port, "_system_config": _SYSTEM_CONFIG}
+            role = {"gcs_server_port": port, "_system_config": _CLUSTER_CONFIG}
         params = RayParams(
             node_ip_address=address,
             temp_dir=folder,

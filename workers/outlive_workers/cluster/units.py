@@ -15,7 +15,7 @@ from outlive_workers.cluster.parcels import Parcel, open_value, pack, seal_value
 
 # Enough that no core waits for its next batch, and few enough that studies take turns.
 _IN_FLIGHT_PER_CORE = 2
-# A Ray task costs up to 50 ms across a cluster's processes, so a worker goes on with its batch this long.
+# A worker goes on with its batch this long, which makes the cost of a Ray task negligible.
 _TURN_SECONDS = 1.0
 _LARGEST_BATCH = 64
 
