@@ -1,9 +1,7 @@
-"""Three real cohorts for the example project, from the files that scikit-survival and lifelines bundle."""
+"""Three real cohorts for the example project, copied from scikit-survival (GPL-3) and lifelines (MIT)."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from importlib.metadata import distribution
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -131,20 +129,9 @@ _LUNG = _Example(
 )
 
 
-def _bundled(package: str, path: str) -> bytes:
-    """Read without importing the package, which takes seconds."""
-    return Path(str(distribution(package).locate_file(path))).read_bytes()
-
-
 def example_cohorts() -> list[Cohort]:
-    arff = _bundled("scikit-survival", "sksurv/datasets/data/breast_cancer_GSE7390-metastasis.arff").decode()
-    attributes, rows = arff.split("@data")
-    header = ",".join(re.findall(r"@attribute (\S+)", attributes))
-    transbig = pl.read_csv(f"{header}\n{rows.strip()}".encode(), infer_schema=False)
-    gbsg2, lung = (
-        pl.read_csv(_bundled("lifelines", f"lifelines/datasets/{name}.csv"), infer_schema=False).select(
-            pl.all().str.strip_suffix(".0")
-        )
-        for name in ("gbsg2", "lung")
-    )
-    return [_TRANSBIG.cohort(transbig), _GBSG2.cohort(gbsg2), _LUNG.cohort(lung)]
+    folder = Path(__file__).with_name("example_data")
+    return [
+        example.cohort(pl.read_csv(folder / f"{file}.csv", infer_schema=False))
+        for file, example in (("transbig", _TRANSBIG), ("gbsg2", _GBSG2), ("lung", _LUNG))
+    ]
