@@ -1,4 +1,4 @@
-# `make run` and `make test` need only Python 3.11 or later. They fetch uv, and uv fetches the rest.
+# `make run` and `make test` need only Python. They fetch uv, and uv fetches the rest.
 PYTHON ?= python3
 UV := $(or $(shell command -v uv),$(CURDIR)/.tools/bin/uv)
 export PATH := $(dir $(UV)):$(PATH)

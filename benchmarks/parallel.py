@@ -2,14 +2,10 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
-from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
-Item = TypeVar("Item")
-Value = TypeVar("Value")
 
-
-def on_all_cores(function: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:
+def on_all_cores[Item, Value](function: Callable[[Item], Value], items: Iterable[Item]) -> list[Value]:
     with ProcessPoolExecutor(initializer=threadpool_limits, initargs=(1,)) as pool:
         return list(pool.map(function, items))

@@ -66,5 +66,4 @@ def test_the_error_that_it_shows_is_the_servers(client):
         client.post(f"/projects/{client.project}/tasks", json=body).json(),
         json.loads(blocks("json")),
     )
-    # Python 3.13 calls the status "Unprocessable Content".
-    assert problem | {"title": shown["title"]} == shown
+    assert problem == shown

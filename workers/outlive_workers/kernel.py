@@ -6,7 +6,7 @@ imported. So a worker that has imported the analyses never waits for the compile
 
 import inspect
 from collections.abc import Callable
-from typing import Annotated, Any, TypeVar, cast, get_args, overload
+from typing import Annotated, Any, cast, get_args, overload
 
 import numba
 from numba import types
@@ -15,8 +15,6 @@ from outlive_workers.arrays import Bools, Floats, Ints
 from outlive_workers.kernel_cache import LOCATORS
 
 numba.config.CACHE_LOCATOR_CLASSES = LOCATORS
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 def array_type(dtype: str, dimensions: int, *, writable: bool = False) -> Any:
@@ -47,10 +45,12 @@ def _options(reorder: bool) -> dict[str, Any]:
 
 
 @overload
-def kernel(function: F, /) -> F: ...
+def kernel[F: Callable[..., Any]](function: F, /) -> F: ...
 @overload
-def kernel(*, reorder: bool) -> Callable[[F], F]: ...
-def kernel(function: F | None = None, /, *, reorder: bool = False) -> F | Callable[[F], F]:
+def kernel[F: Callable[..., Any]](*, reorder: bool) -> Callable[[F], F]: ...
+def kernel[F: Callable[..., Any]](
+    function: F | None = None, /, *, reorder: bool = False
+) -> F | Callable[[F], F]:
     """Compile a function whose arguments are the array types above, int, float or bool."""
 
     def compile_now(target: F) -> F:
@@ -61,7 +61,7 @@ def kernel(function: F | None = None, /, *, reorder: bool = False) -> F | Callab
     return compile_now(function) if function else compile_now
 
 
-def inner(*, reorder: bool = False) -> Callable[[F], F]:
+def inner[F: Callable[..., Any]](*, reorder: bool = False) -> Callable[[F], F]:
     """Mark a function that only kernels call. It is compiled with them, for the types that they pass."""
     decorator: Callable[[F], F] = numba.njit(**_options(reorder))
     return decorator

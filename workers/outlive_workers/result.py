@@ -139,7 +139,7 @@ class Result(BaseModel):
         return self.model_dump_json(fallback=lambda value: value.tolist()).encode()
 
     @classmethod
-    def from_bytes(cls, content: bytes) -> "Result":
+    def from_bytes(cls, content: bytes) -> Result:
         result = cls.model_validate_json(content)
         check_version("result", result.version, FORMAT_VERSION)
         return result

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any, Generic, Literal, TypeVar, cast, get_args
+from typing import Annotated, Any, Literal, cast, get_args
 
 from fastapi import Security
 from fastapi.security import SecurityScopes
@@ -18,7 +18,6 @@ from outlive_api.web.problems import Problem
 
 # Each may do all that those before it may.
 Role = Literal["viewer", "editor", "owner"]
-Row = TypeVar("Row", Item, Task)
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class Access:
 
 
 @dataclass(frozen=True)
-class Opened(Generic[Row]):
+class Opened[Row: (Item, Task)]:
     access: Access
     row: Row
 
@@ -75,7 +74,9 @@ def _project(id: str, caller: Anyone, needs: SecurityScopes) -> Access:
         return open_project(session, caller, id, needs.scopes[0])
 
 
-def _part(table: type[Row], noun: str, *conditions: ColumnElement[bool]) -> Callable[..., Opened[Row]]:
+def _part[Row: (Item, Task)](
+    table: type[Row], noun: str, *conditions: ColumnElement[bool]
+) -> Callable[..., Opened[Row]]:
     def open_part(id: str, caller: Anyone, needs: SecurityScopes) -> Opened[Row]:
         query = projects_of(caller).add_columns(table).join(table, table.project_id == Project.id)
         with caller.service.database.read() as session:

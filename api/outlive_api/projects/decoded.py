@@ -2,13 +2,11 @@
 
 import threading
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from outlive_api.projects.access import Opened
 from outlive_api.vault.blobs import read_blob
 from outlive_workers.cluster.cache import Cache
-
-Value = TypeVar("Value")
 
 # Of stored bytes; decoded they take a few times more.
 _cache = Cache(most_bytes=64 << 20, most_seconds=300)
@@ -16,7 +14,7 @@ _cache = Cache(most_bytes=64 << 20, most_seconds=300)
 _turns = [threading.Lock() for _ in range(16)]
 
 
-def decoded(opened: Opened[Any], decode: Callable[[bytes], Value]) -> Value:
+def decoded[Value](opened: Opened[Any], decode: Callable[[bytes], Value]) -> Value:
     access, owner_id = opened.access, opened.row.id
     with _turns[hash(owner_id) % len(_turns)]:
         found: Value | None = _cache.peek(owner_id)

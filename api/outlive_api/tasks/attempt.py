@@ -71,7 +71,7 @@ class Attempt:
             with self._pool.run(job, inputs, partial(self._watch, key)) as output:
                 self._store_patiently(key, output)
             return "succeeded"
-        except (_StoppedError, NoResultFound):
+        except _StoppedError, NoResultFound:
             # Counts only when the dispatcher is closing: a cancelled or deleted task is no longer ours.
             self._end("queued", None)
             return "stopped"

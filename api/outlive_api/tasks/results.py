@@ -1,6 +1,6 @@
 """Reading a result: whole, in outline, or one table or figure at a time."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 from sqlalchemy import select
@@ -17,7 +17,6 @@ from outlive_workers.wording import listed
 
 router = APIRouter(tags=["results"])
 
-Part = TypeVar("Part")
 
 WHOLE_TABLE = 50_000
 FIRST_ROWS = 1_000
@@ -30,7 +29,7 @@ def result_of(task: Opened[Task]) -> Result:
     return decoded(task, Result.from_bytes)
 
 
-def part_named(parts: dict[str, Part], name: str, noun: str) -> Part:
+def part_named[Part](parts: dict[str, Part], name: str, noun: str) -> Part:
     if name not in parts:
         raise Problem(404, f"The result has no such {noun}. It has {listed(list(parts), 30) or 'none'}.")
     return parts[name]

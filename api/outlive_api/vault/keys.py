@@ -112,7 +112,7 @@ class Vault:
                 "A project's key does not open. If the master key was rotated, restart."
             ) from None
 
-    def hand_over(self, database: Database, successor: "Vault") -> None:
+    def hand_over(self, database: Database, successor: Vault) -> None:
         """Wrap every project's key with another master key, in one transaction."""
         with database.write() as session:
             self.hold(session).key_check = _seal(successor._key, "check", b"")

@@ -1,14 +1,12 @@
 """Shapes that many routes share."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any
 
 from fastapi import Depends, Query
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
-
-T = TypeVar("T")
 
 Name = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")
@@ -31,7 +29,7 @@ class Naming(Body):
     name: Name = Field(examples=["Trial A"])
 
 
-class Page(Answer, Generic[T]):
+class Page[T](Answer):
     items: list[T]
     total: int
 
@@ -40,7 +38,7 @@ class Window(BaseModel):
     offset: int
     limit: int
 
-    def page(self, session: Session, query: Select[*tuple[Any, ...]], show: Callable[..., T]) -> Page[T]:
+    def page[T](self, session: Session, query: Select[*tuple[Any, ...]], show: Callable[..., T]) -> Page[T]:
         """`show` is called with the columns of each row."""
         total = session.scalar(select(func.count()).select_from(query.order_by(None).subquery())) or 0
         rows = session.execute(query.offset(self.offset).limit(self.limit))

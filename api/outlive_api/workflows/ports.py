@@ -20,7 +20,7 @@ class Port(Answer):
     least: int = Field(1, description="For an input: the fewest links that it needs.")
     most: int = Field(1, description="For an input: the most links that it takes.")
 
-    def taking(self, least: int, most: int) -> "Port":
+    def taking(self, least: int, most: int) -> Port:
         return self.model_copy(update={"least": least, "most": most})
 
 

@@ -189,7 +189,7 @@ def test_the_gdc_repeats_each_patient_per_treatment():
 def test_an_older_geo_series_has_all_characteristics_in_one_cell(form):
     lines = [
         ["!Sample_geo_accession", *IDS],
-        ["!Sample_characteristics_ch1", *map(form.format, AGES, TIME, EVENT)],
+        ["!Sample_characteristics_ch1", *map(form.format, AGES, TIME, EVENT, strict=True)],
     ]
     top = "".join("\t".join(line) + "\n" for line in lines)
     assert_is_the_study(f"{top}!series_matrix_table_begin\n{matrix(IDS)}!series_matrix_table_end\n")

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, Literal, TypeVar
+from typing import Literal
 
 from outlive_workers import VERSION
 from outlive_workers.analyses.context import Context
 from outlive_workers.options import Options
 from outlive_workers.result import Result
-
-Params = TypeVar("Params", bound=Options)
 
 # The SPA lists analyses under the question that they answer, in this order.
 Question = Literal[
@@ -25,7 +23,7 @@ Question = Literal[
 
 
 @dataclass(frozen=True)
-class Analysis(Generic[Params]):
+class Analysis[Params: Options]:
     name: str
     title: str
     description: str  # one sentence, for someone choosing an analysis

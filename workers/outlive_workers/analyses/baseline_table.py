@@ -233,7 +233,7 @@ def _number(params: BaselineTableParams, variable: Column, codes: Ints) -> Line:
 
 def _categories(params: BaselineTableParams, variable: Column, codes: Ints) -> list[Line]:
     own, levels = variable.factor()
-    counts = cross_tabulate(own[own >= 0], codes[own >= 0], (len(levels), codes.max() + 1))
+    counts = cross_tabulate(own[own >= 0], codes[own >= 0], (len(levels), int(codes.max()) + 1))
     filled, p, test = counts[:, counts.any(axis=0)], np.nan, ""
     if params.tests and min(filled.shape) > 1:
         if (expected_counts(filled) < SMALL_EXPECTED).any():

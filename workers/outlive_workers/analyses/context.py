@@ -1,7 +1,7 @@
 """What an analysis may ask of the world while it runs."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from outlive_workers.arrays import Plain
 from outlive_workers.cohort.cohort import Cohort
@@ -9,10 +9,6 @@ from outlive_workers.cohort.stored import read_cohort
 from outlive_workers.figures.style import FigureStyle
 from outlive_workers.result import Result
 from outlive_workers.storage import Source
-
-Shared = TypeVar("Shared")
-Unit = TypeVar("Unit")
-Value = TypeVar("Value")
 
 
 class TaskRecord(Plain):
@@ -45,7 +41,7 @@ class Context:
         """The name and bytes behind a reference in the parameters."""
         return self._sources[item_id]
 
-    def load(self, item_id: str, parse: Callable[[Source], Value]) -> Value:
+    def load[Value](self, item_id: str, parse: Callable[[Source], Value]) -> Value:
         """Parse something stored. The worker may keep the value for later tasks, so never change it."""
         return parse(self.source(item_id))
 
@@ -62,7 +58,7 @@ class Context:
     def progress(self, fraction: float, message: str = "") -> None:
         """Tell the user how far the task is, from 0 to 1."""
 
-    def map(
+    def map[Shared, Unit, Value](
         self,
         function: Callable[[Shared, Unit], Value],
         shared: Shared,

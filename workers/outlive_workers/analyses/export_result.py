@@ -1,7 +1,7 @@
 """One figure, one table, the gene lists, or the whole of a result, as a file."""
 
 from collections.abc import Mapping
-from typing import Literal, TypeVar
+from typing import Literal
 
 from pydantic import Field
 
@@ -18,8 +18,6 @@ from outlive_workers.result import Result
 from outlive_workers.storage import Document
 from outlive_workers.wording import listed
 
-Part = TypeVar("Part")
-
 
 class ExportResultParams(Options):
     task: TaskId = Field(title="Result")
@@ -30,7 +28,7 @@ class ExportResultParams(Options):
     )
 
 
-def _named(parts: Mapping[str, Part], name: str | None, kind: str) -> Part:
+def _named[Part](parts: Mapping[str, Part], name: str | None, kind: str) -> Part:
     if name is None or name not in parts:
         others = f"It has {listed(list(parts), 10)}." if parts else "It has none."
         raise InputError(f'This result has no {kind} named "{name or ""}". {others}')

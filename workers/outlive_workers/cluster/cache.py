@@ -3,11 +3,9 @@
 import threading
 import time
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 
 from cachetools import TTLCache
-
-Value = TypeVar("Value")
 
 
 class Cache:
@@ -30,7 +28,7 @@ class Cache:
         with self._lock:
             return self._entries.get(key, (None, 0))[0]
 
-    def get(self, key: Hashable, size: int, make: Callable[[], Value]) -> Value:
+    def get[Value](self, key: Hashable, size: int, make: Callable[[], Value]) -> Value:
         size = min(max(size, 1 << 20), self._most_bytes)
         with self._lock:
             if entry := self._entries.get(key):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from outlive_workers.analyses.context import Context, Shared, Unit, Value
+from outlive_workers.analyses.context import Context
 from outlive_workers.analyses.registry import ANALYSES
 from outlive_workers.cluster.jobs import ArtifactLabel, Done, Job, JobError, Labels, Ticket, guarded
 from outlive_workers.cluster.parcels import Parcel, open_value, pack, seal_value
@@ -32,7 +32,7 @@ class RayContext(Context):
         self._local_until = time.monotonic() + QUICK_SECONDS * ANALYSES[job.analysis].quick
         self.state = (0.0, "")
 
-    def load(self, item_id: str, parse: Callable[[Source], Value]) -> Value:
+    def load[Value](self, item_id: str, parse: Callable[[Source], Value]) -> Value:
         source = self.source(item_id)
         return worker_cache().get((item_id, source.name, parse), source.size, lambda: parse(source))
 
@@ -46,7 +46,7 @@ class RayContext(Context):
     def progress(self, fraction: float, message: str = "") -> None:
         self.state = (min(max(fraction, self.state[0]), 1.0), message)
 
-    def map(
+    def map[Shared, Unit, Value](
         self,
         function: Callable[[Shared, Unit], Value],
         shared: Shared,

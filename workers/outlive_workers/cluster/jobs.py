@@ -7,15 +7,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import psutil
 
 from outlive_workers.analyses.context import TaskRecord
 from outlive_workers.cluster.parcels import Parcel
 from outlive_workers.errors import InputError
-
-Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -65,7 +63,7 @@ class JobError(Exception):
         self.trace = trace
 
     @classmethod
-    def of_our_own(cls, error: BaseException) -> "JobError":
+    def of_our_own(cls, error: BaseException) -> JobError:
         text = f"Outlive met a fault of its own ({type(error).__name__}). The server's log has the place."
         return cls(text, bare_trace(error))
 
@@ -101,12 +99,12 @@ def _lacked_memory(error: BaseException | None) -> bool:
     )
 
 
-def guarded(work: Callable[[], Value], memory_limit: int) -> Value | JobError:
+def guarded[Value](work: Callable[[], Value], memory_limit: int) -> Value | JobError:
     """Run within the memory limit. A failure is returned, to be sealed: Ray would log one that is raised."""
     try:
         with _memory_limited(memory_limit):
             return work()
-    except (WorkerLostError, KeyboardInterrupt, SystemExit):
+    except WorkerLostError, KeyboardInterrupt, SystemExit:
         raise
     except JobError as error:
         return error

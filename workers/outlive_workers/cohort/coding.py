@@ -20,7 +20,7 @@ class Variable(Plain):
     limits: tuple[float, float] | None = None
 
     @classmethod
-    def learn(cls, column: Column) -> "Variable":
+    def learn(cls, column: Column) -> Variable:
         if column.levels is not None:
             return cls(name=column.name, levels=list(column.factor()[1]))
         return cls(name=column.name, limits=(np.nanmin(column.values), np.nanmax(column.values)))
@@ -74,7 +74,7 @@ class Coding(Plain):
     terms: list[Term] = []
 
     @classmethod
-    def learn(cls, columns: Mapping[str, Column], terms: Sequence[Sequence[str]]) -> "Coding":
+    def learn(cls, columns: Mapping[str, Column], terms: Sequence[Sequence[str]]) -> Coding:
         """Each term is the names of its variables. Only the levels that occur in `columns` count."""
         variables = {name: Variable.learn(columns[name]) for name in {n for term in terms for n in term}}
         return cls(terms=[Term(variables=[variables[name] for name in term]) for term in terms])

@@ -38,7 +38,7 @@ class Endpoint:
     # The clinical columns that it was made from. They must never serve as its predictors.
     sources: tuple[str, ...] = ()
 
-    def take(self, rows: Ints | Bools) -> "Endpoint":
+    def take(self, rows: Ints | Bools) -> Endpoint:
         start = None if self.start is None else self.start[rows]
         return replace(self, time=self.time[rows], status=self.status[rows], start=start)
 
@@ -60,7 +60,7 @@ class Expression:
             empty[row] = np.isnan(self.values[row]).all()
         return empty
 
-    def take(self, rows: Ints | Bools) -> "Expression":
+    def take(self, rows: Ints | Bools) -> Expression:
         present = None if self.present is None else self.present[rows]
         return replace(self, values=self.values[rows], present=present)
 
@@ -99,7 +99,7 @@ class Cohort:
                 return name
         return None
 
-    def take(self, rows: Ints | Bools) -> "Cohort":
+    def take(self, rows: Ints | Bools) -> Cohort:
         return replace(
             self,
             ids=tuple(np.array(self.ids, dtype=object)[rows]),

@@ -35,7 +35,7 @@ class Column:
     def missing(self) -> Bools:
         return np.isnan(self.values)
 
-    def take(self, rows: Ints | Bools) -> "Column":
+    def take(self, rows: Ints | Bools) -> Column:
         return replace(self, values=self.values[rows])
 
     def factor(self) -> tuple[Ints, tuple[str, ...]]:

@@ -27,7 +27,7 @@ class Shading:
     limits: tuple[float, float]
 
     @classmethod
-    def around_mean(cls, scheme: Scheme, label: str, values: Floats) -> "Shading":
+    def around_mean(cls, scheme: Scheme, label: str, values: Floats) -> Shading:
         """A few extreme values saturate, or they would leave all the others one colour."""
         some = values[:: max(1, len(values) // 100)]
         mean = float(some.mean())

@@ -24,7 +24,7 @@ class Prepared:
     positions: Ints  # in the training matrix
     values: Floats
 
-    def only(self, genes: Ints) -> "Prepared":
+    def only(self, genes: Ints) -> Prepared:
         return replace(self, positions=self.positions[genes], values=np.take(self.values, genes, axis=1))
 
     def majority(self, reason: str) -> Fit:

@@ -31,7 +31,7 @@ class Dataset:
         assert isinstance(self.outcome, Survival), "Learner.check admits only the outcomes it names"
         return self.outcome
 
-    def take(self, rows: Ints | Bools) -> "Dataset":
+    def take(self, rows: Ints | Bools) -> Dataset:
         return replace(
             self,
             outcome=self.outcome.take(rows),
@@ -41,7 +41,7 @@ class Dataset:
             present=None if self.present is None else self.present[rows],
         )
 
-    def with_genes(self, positions: Ints) -> "Dataset":
+    def with_genes(self, positions: Ints) -> Dataset:
         return replace(
             self,
             genes=np.take(self.genes, positions, axis=1),

@@ -34,7 +34,7 @@ class ForestModel(Model):
     holds_patient_values: ClassVar[bool] = True
 
     @classmethod
-    def of(cls, trees: Trees, outcome: Survival, predictors: Predictors) -> "ForestModel":
+    def of(cls, trees: Trees, outcome: Survival, predictors: Predictors) -> ForestModel:
         times = np.unique(outcome.time[outcome.event])
         endings = 2 * np.searchsorted(times, outcome.time, "right") - outcome.event
         return cls(

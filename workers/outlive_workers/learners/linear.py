@@ -21,7 +21,7 @@ class Baseline(Plain):
     hazard: FloatsField
 
     @classmethod
-    def breslow(cls, outcome: Survival, scores: Floats) -> "Baseline":
+    def breslow(cls, outcome: Survival, scores: Floats) -> Baseline:
         sets = risk_sets(outcome)
         jumps = sets.events > 0
         # A diverging fit may give any score to a row that leaves before the first event.
@@ -30,7 +30,7 @@ class Baseline(Plain):
         return cls(times=sets.times[jumps], hazard=np.cumsum(increments))
 
     @classmethod
-    def efron(cls, outcome: Survival, scores: Floats) -> "Baseline":
+    def efron(cls, outcome: Survival, scores: Floats) -> Baseline:
         """For scores fitted with Efron's ties, whose curves Breslow's baseline would make too hopeful."""
         data = CoxData(np.empty((len(scores), 0)), risk_sets(outcome), offset=scores)
         times, hazard = Hazards(data, data.fit()).baseline()

@@ -62,7 +62,7 @@ class NetworkModel(Model):
 
     def at_cuts(self, x: Floats) -> Floats:
         """Survival at the end of each interval."""
-        return np.cumprod(expit(-self.logits(x)), axis=1)
+        return np.asarray(np.cumprod(expit(-self.logits(x)), axis=1))
 
     def scores(self, x: Floats) -> Floats:
         """The risk by the end of each interval, averaged over the intervals."""

@@ -286,7 +286,7 @@ def read_model(content: bytes) -> SavedModel:
         usable = bool(np.isfinite(saved.model.scores(x)).all()) and (
             curve is None or 0 <= curve.min() <= curve.max() <= 1
         )
-    except (ValueError, LookupError, TypeError):
+    except ValueError, LookupError, TypeError:
         usable = False
     if not usable:
         raise InputError("The model file is damaged, or holds a kind of model that this Outlive lacks.")

@@ -58,7 +58,7 @@ class Graph:
     weights: Floats
 
     @classmethod
-    def of(cls, ontology: Ontology, weights: tuple[float, float, float]) -> "Graph":
+    def of(cls, ontology: Ontology, weights: tuple[float, float, float]) -> Graph:
         order = np.argsort(ontology.child, kind="stable")
         starts = np.searchsorted(ontology.child[order], np.arange(len(ontology) + 1))
         return cls(starts, ontology.parent[order], np.array(weights, np.float64)[ontology.relation[order]])
@@ -129,7 +129,7 @@ class GeneMeasure:
     @classmethod
     def of(
         cls, ontology: Ontology, annotations: Annotations, aspect: Aspect, profile: Profile, combine: Combine
-    ) -> "GeneMeasure":
+    ) -> GeneMeasure:
         terms = direct_terms(ontology, annotations, aspect, profile)
         return cls(Graph.of(ontology, profile.weights), terms, combine, profile.single_term_max)
 
@@ -163,7 +163,7 @@ class GeneMeasure:
 
 def set_similarities(similarity: Floats, sets: list[Ints], measure: SetMeasure) -> Floats:
     """Sets x sets, where each set is positions in the matrix of gene similarities."""
-    reduce = np.max if measure == "rmax" else np.mean
-    to_genes = np.array([reduce(similarity[members], axis=0) for members in sets])
+    blocks = (similarity[members] for members in sets)
+    to_genes = np.array([block.max(axis=0) if measure == "rmax" else block.mean(axis=0) for block in blocks])
     directed = np.array([to_genes[:, members].mean(axis=1) for members in sets])
     return np.asarray((directed + directed.T) / 2)

@@ -40,7 +40,7 @@ class Discovery:
     complete_to: int
     out_of_budget: bool
 
-    def take(self, positions: Ints) -> "Discovery":
+    def take(self, positions: Ints) -> Discovery:
         return replace(self, patterns=[self.patterns[k] for k in positions], scores=self.scores[positions])
 
     def best_first(self) -> Ints:

@@ -24,7 +24,7 @@ class Barcode:
     vial: str
 
     @classmethod
-    def parse(cls, text: str | None) -> "Barcode | None":
+    def parse(cls, text: str | None) -> Barcode | None:
         if not (found := _BARCODE.fullmatch(text or "")):
             return None
         kind = None if found[4] is None else int(found[4])

@@ -125,7 +125,7 @@ def _read_stored(source: Source) -> LibraryFile:
             _, version, kind = stream.readline(100).decode().split()
             check_version("library file", int(version), FORMAT_VERSION)
             file = _STORED[kind].model_validate_json(stream.read())
-    except (ValueError, KeyError):
+    except ValueError, KeyError:
         raise InputError(f'"{source.name}" is damaged. Use the file as its publisher ships it.') from None
     # The file may have been renamed since it was parsed.
     return file.model_copy(update={"edition": file.edition.model_copy(update={"name": source.name})})

@@ -1,7 +1,6 @@
 """Guesses a request, then tries it as an import would, and asks about whatever stops it."""
 
 from dataclasses import dataclass
-from typing import TypeVar
 
 from outlive_workers.cohort.cohort import Cohort, Expression
 from outlive_workers.cohort.steps.apply import Step, apply_steps
@@ -22,8 +21,6 @@ from outlive_workers.readers.request import CohortRequest, TableFile
 from outlive_workers.readers.table import Table
 from outlive_workers.readers.uploads import Uploads
 from outlive_workers.result import warning
-
-File = TypeVar("File", bound=TableFile)
 
 
 @dataclass
@@ -60,7 +57,7 @@ class _Trial:
         # A preview reads a shortened copy of a large table.
         own = next(file for t, file in self.files.items() if (t.label, t.sheet) == (table.label, table.sheet))
 
-        def updated(file: File | None) -> File | None:
+        def updated[File: TableFile](file: File | None) -> File | None:
             if not file or file.file_id != own.file_id or file.sheet not in (None, own.sheet):
                 return file
             return file.model_copy(update={k: v for k, v in change.items() if k in type(file).model_fields})

@@ -94,7 +94,7 @@ class Records:
     def __getitem__(self, name: str) -> Field:
         return self.fields[find_name(name, list(self.fields), self.label)]
 
-    def take(self, rows: Ints | Bools) -> "Records":
+    def take(self, rows: Ints | Bools) -> Records:
         """A position of -1 gives an empty row."""
         rows = np.flatnonzero(rows) if rows.dtype == bool else rows
         positions = pl.Series(rows).set(pl.Series(rows < 0), None)
@@ -104,16 +104,16 @@ class Records:
             lines={table: np.where(rows < 0, -1, lines[rows]) for table, lines in self.lines.items()},
         )
 
-    def noting(self, *notes: Note) -> "Records":
+    def noting(self, *notes: Note) -> Records:
         return replace(self, notes=(*self.notes, *notes))
 
-    def with_fields(self, *fields: Field) -> "Records":
+    def with_fields(self, *fields: Field) -> Records:
         return replace(self, fields={**self.fields, **{f.name: f for f in fields}})
 
-    def without(self, names: Sequence[str]) -> "Records":
+    def without(self, names: Sequence[str]) -> Records:
         return replace(self, fields={name: f for name, f in self.fields.items() if name not in names})
 
-    def merged(self, key: str) -> "Records":
+    def merged(self, key: str) -> Records:
         """One row for each value of `key`, with the columns that never have two values for it."""
         keys, names = self.fields[key].cells, [name for name in self.fields if name != key]
         frame = pl.DataFrame(

@@ -58,7 +58,7 @@ class Table:
     # The format forbids repeated genes, and samples that the matrix lacks.
     strict: bool = False
     # Affymetrix calls, laid out like the values.
-    calls: "Table | None" = None
+    calls: Table | None = None
     # Where the format leaves room for another reading.
     cautions: Sequence[str] = ()
     # The rows that are no data, by line. It fills as they are read.

@@ -19,7 +19,7 @@ class WideRow(Sequence[str]):
         self._length = text.count(separator) + 1
 
     @classmethod
-    def parse(cls, line: str, separator: str, quote: str | None) -> "WideRow | None":
+    def parse(cls, line: str, separator: str, quote: str | None) -> WideRow | None:
         """None unless splitting at every separator gives the cells that the csv module would."""
         text = line.removesuffix("\n")
         if separator == " " or (" " in text and (text[0] == " " or f"{separator} " in text)):
@@ -38,7 +38,7 @@ class WideRow(Sequence[str]):
         return row if len(text) <= csv.field_size_limit() or len(row) * 100 > len(text) else None
 
     @staticmethod
-    def joined(rows: "Sequence[WideRow]") -> pl.Series:
+    def joined(rows: Sequence[WideRow]) -> pl.Series:
         """The cells, row after row."""
         separator = rows[0]._separator
         return pl.Series([separator.join(row._text for row in rows)]).str.split(separator)[0]  # type: ignore[no-any-return]

@@ -27,7 +27,7 @@ class Incidence:
     values: Floats
     se: Floats
 
-    def at(self, times: Floats) -> "Incidence":
+    def at(self, times: Floats) -> Incidence:
         return Incidence(
             times, *(step_values(self.times, part, times, 0.0) for part in (self.values, self.se))
         )

@@ -121,7 +121,7 @@ def _enumerate(counts: Ints) -> float:
     for first, last, low, high in zip(firsts, [*firsts[1:], len(room)], lows, highs, strict=True):
         tails = np.logaddexp.accumulate(np.append(-np.inf, right.log_mass[low:high]))
         joined[first:last] = tails[np.searchsorted(right.weights[low:high], room[first:last], "right")]
-    constant = _weight(counts.sum()) - _weight(limits) - _weight(totals)
+    constant = _weight(counts.sum(keepdims=True)) - _weight(limits) - _weight(totals)
     return float(np.clip(np.exp(left.log_mass + joined + constant).sum(), SMALLEST_P, 1))
 
 

@@ -17,7 +17,7 @@ class Interval:
     lower: float = np.nan
     upper: float = np.nan
 
-    def clipped(self, low: float, high: float) -> "Interval":
+    def clipped(self, low: float, high: float) -> Interval:
         return Interval(*np.clip([self.value, self.lower, self.upper], low, high).tolist())
 
     def text(self, form: str = ".3f") -> str:
@@ -73,9 +73,10 @@ def pool_concordance(c: Floats, se: Floats) -> Pooled:
     y, variance, df = special.logit(c), (se / (c * (1 - c))) ** 2, len(c) - 1
     fixed = 1 / variance
     q = float(fixed @ (y - np.average(y, weights=fixed)) ** 2)
-    between = max(0.0, (q - df) / (fixed.sum() - fixed @ fixed / fixed.sum()))
+    between = max(0.0, (q - df) / float(fixed.sum() - fixed @ fixed / fixed.sum()))
     weights = 1 / (variance + between)
     mean = np.average(y, weights=weights)
-    half = special.stdtrit(df, 0.975) * np.sqrt(max(1.0, weights @ (y - mean) ** 2 / df) / weights.sum())
+    inflation = max(1.0, float(weights @ (y - mean) ** 2) / df)
+    half = special.stdtrit(df, 0.975) * np.sqrt(inflation / weights.sum())
     interval = Interval(*special.expit([mean, mean - half, mean + half]).tolist())
     return Pooled(interval, float(np.sqrt(between)), (q - df) / q if q > df else 0.0)

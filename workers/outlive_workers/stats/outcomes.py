@@ -18,7 +18,7 @@ class Survival:
     def __len__(self) -> int:
         return len(self.time)
 
-    def take(self, rows: Ints | Bools) -> "Survival":
+    def take(self, rows: Ints | Bools) -> Survival:
         start = None if self.start is None else self.start[rows]
         competing = None if self.competing is None else self.competing[rows]
         return Survival(self.time[rows], self.event[rows], start, competing)
@@ -34,7 +34,7 @@ class Classes:
     def __len__(self) -> int:
         return len(self.target)
 
-    def take(self, rows: Ints | Bools) -> "Classes":
+    def take(self, rows: Ints | Bools) -> Classes:
         return Classes(self.target[rows], self.names, self.labels)
 
     @property
@@ -49,7 +49,7 @@ class Numbers:
     def __len__(self) -> int:
         return len(self.values)
 
-    def take(self, rows: Ints | Bools) -> "Numbers":
+    def take(self, rows: Ints | Bools) -> Numbers:
         return Numbers(self.values[rows])
 
 

@@ -21,7 +21,7 @@ class Censoring:
     curve: Floats
 
     @classmethod
-    def of(cls, outcome: Survival) -> "Censoring":
+    def of(cls, outcome: Survival) -> Censoring:
         sets = risk_sets(outcome)
         censored = sets.sum_ending() - sets.events
         hazard = censored / np.maximum(sets.at_risk - sets.events, 1)
@@ -48,7 +48,7 @@ class Roc:
     true_positive: Floats
 
     @classmethod
-    def of(cls, ranks: Ints, cases: Floats | Bools, controls: Floats | Bools) -> "Roc":
+    def of(cls, ranks: Ints, cases: Floats | Bools, controls: Floats | Bools) -> Roc:
         """`ranks` come from `score_ranks`; the others are each row's weight as a case and as a control."""
         false, true = (np.append(0, np.bincount(ranks, w)[::-1].cumsum()) for w in (controls, cases))
         if not (false[-1] and true[-1]):
@@ -56,7 +56,7 @@ class Roc:
         return cls(false / false[-1], true / true[-1])
 
     @classmethod
-    def within(cls, strata: Ints, ranks: Ints, cases: Floats, controls: Bools) -> "Roc":
+    def within(cls, strata: Ints, ranks: Ints, cases: Floats, controls: Bools) -> Roc:
         """The mean of the strata's curves at each false-positive rate, weighted by their pairs."""
         levels = int(ranks.max()) + 1
         # A cell is a score in a stratum. It is one segment of that stratum's curve.

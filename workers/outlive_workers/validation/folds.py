@@ -107,7 +107,7 @@ class Folds:
         return f"Fold {self.names[fold]}" + (f", repeat {repeat + 1}" if len(self.codes) > 1 else "")
 
     def _check_training(self, data: Dataset) -> None:
-        left = len(data) - max(np.bincount(codes).max() for codes in self.codes)
+        left = len(data) - max(int(np.bincount(codes).max()) for codes in self.codes)
         if left < FEWEST_TRAINING_PATIENTS:
             raise InputError(f"One fold leaves only {counted(left, 'row')} to train on. Use smaller folds.")
 
@@ -138,10 +138,9 @@ class Folds:
 
 
 def _check_own(name: str, codes: Ints, patients: Ints) -> None:
-    if not 2 <= codes.max() + 1 <= MOST_FOLDS:
-        raise InputError(
-            f'The column "{name}" gives {counted(codes.max() + 1, "fold")}, not 2 to {MOST_FOLDS:,}.'
-        )
+    count = int(codes.max()) + 1
+    if not 2 <= count <= MOST_FOLDS:
+        raise InputError(f'The column "{name}" gives {counted(count, "fold")}, not 2 to {MOST_FOLDS:,}.')
     fold_of_patient = np.zeros(patients.max() + 1, np.int64)
     fold_of_patient[patients] = codes
     if (fold_of_patient[patients] != codes).any():

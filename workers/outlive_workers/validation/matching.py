@@ -64,7 +64,7 @@ class Matched:
     averaged: Sequence[str] = ()  # genes with several rows that could not be told apart
     is_mapped: bool = False
 
-    def mapped(self, saved: SavedModel) -> "Matched":
+    def mapped(self, saved: SavedModel) -> Matched:
         """Give each gene the mean and spread that it had in training."""
         predictors = saved.model.predictors
         columns = dict(self.columns)

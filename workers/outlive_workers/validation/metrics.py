@@ -59,7 +59,7 @@ class Predictions:
     # On the scale of a Cox model's linear predictor.
     log_hazard: Floats | None = None
 
-    def take(self, rows: Ints) -> "Predictions":
+    def take(self, rows: Ints) -> Predictions:
         parts = (self.survival, self.log_hazard)
         return Predictions(self.scores[rows], *(None if part is None else part[rows] for part in parts))
 
@@ -102,7 +102,7 @@ class Yardstick:
         sampled_by_outcome: bool = False,
         at: Sequence[float] = (),
         grid: Sequence[float] = (),
-    ) -> "Yardstick":
+    ) -> Yardstick:
         if not isinstance(outcome, Survival):
             return cls().refitted(outcome)
         if horizon is None:

@@ -141,7 +141,7 @@ class Performance:
         c, se = mean_defined([one.c for one in found]), mean_defined([one.se for one in found])
         return wald(c, se).clipped(0, 1)
 
-    def difference(self, other: "Performance", metric: str) -> Interval:
+    def difference(self, other: Performance, metric: str) -> Interval:
         """This minus the other, paired by fold."""
         differences = self.by_fold(metric) - other.by_fold(metric)
         return corrected_mean(differences, self.folds.test_to_train, self._weights(metric))

@@ -104,7 +104,7 @@ class HazardRatios:
     p: Floats
 
     @classmethod
-    def of(cls, groups: Groups, sets: RiskSets) -> "HazardRatios":
+    def of(cls, groups: Groups, sets: RiskSets) -> HazardRatios:
         weights = groups.selection.weights
         data = CoxData(
             (groups.codes[:, None] == np.arange(1, len(groups))).astype(np.float64), sets, weights=weights

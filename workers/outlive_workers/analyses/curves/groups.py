@@ -56,7 +56,7 @@ class Groups:
     strata: Ints | None
 
     @classmethod
-    def of(cls, selection: Selection, variables: list[str], strata: str | None = None) -> "Groups":
+    def of(cls, selection: Selection, variables: list[str], strata: str | None = None) -> Groups:
         strata_codes = selection.groups([strata], MOST_STRATA)[0] if strata else None
         return cls(selection, variables, *selection.groups(variables), strata, strata_codes)
 

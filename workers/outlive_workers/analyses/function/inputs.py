@@ -1,7 +1,7 @@
 """The fields that name library files and set Wang's measure, and the loading of those files."""
 
 from dataclasses import replace
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field, StringConstraints
@@ -31,8 +31,6 @@ from outlive_workers.options import ADVANCED, Options
 from outlive_workers.readers.library import is_stored_form, read_library_file, stored_form
 from outlive_workers.result import Note
 from outlive_workers.wording import capitalised, counted, listed
-
-File = TypeVar("File", bound=LibraryFile)
 
 # In one matrix of similarities, which then takes about 300 MB.
 MOST_COMPARED = 6000
@@ -146,7 +144,7 @@ class Shelf:
         self._editions: dict[str, Edition] = {}
         self.notes: list[Note] = []
 
-    def _open(self, file_id: str | None, form: type[File], kind: Kind) -> File:
+    def _open[File: LibraryFile](self, file_id: str | None, form: type[File], kind: Kind) -> File:
         if file_id is None:
             raise InputError(f"This needs {KIND_WORDS[kind]}. Choose that file too.")
         file = self._context.load(file_id, read_library_file)

@@ -31,7 +31,7 @@ class DateColumn:
         """The names of a few equal stretches of the calendar, and the rows in each."""
         months = self.known.astype("datetime64[D]").astype("datetime64[M]").astype(np.int64) + 12 * 1970
         length = next(k for k in _MONTHS_IN_PERIOD if months.max() // k - months.min() // k < _MOST_PERIODS)
-        first = months.min() // length
+        first = int(months.min()) // length
         counts = np.bincount(months // length - first).astype(np.float64)
         return [_period_name((first + k) * length, length) for k in range(len(counts))], counts
 

@@ -105,7 +105,7 @@ class Study:
     def prepare(self, x: Floats) -> CoxData:
         return model_data(x, self.outcome, self.strata(), self.ties, self.weights, self.subdistribution)
 
-    def take(self, rows: Bools) -> "Study":
+    def take(self, rows: Bools) -> Study:
         """Some rows, with the coding of all."""
         return replace(
             self,

@@ -23,10 +23,10 @@ class Member:
     data: Dataset
     genes: Ints  # per column, its gene in the annotations
 
-    def take(self, rows: Bools) -> "Member":
+    def take(self, rows: Bools) -> Member:
         return replace(self, ids=tuple(np.array(self.ids, object)[rows]), data=self.data.take(rows))
 
-    def shuffled(self, rng: np.random.Generator) -> "Member":
+    def shuffled(self, rng: np.random.Generator) -> Member:
         """Each patient keeps their outcome, and gets another's genes."""
         _, first_rows, patients = np.unique(self.data.patients, return_index=True, return_inverse=True)
         return replace(

@@ -1,13 +1,12 @@
 """What a report takes from each result."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeVar
+from typing import Literal
 
 from outlive_workers.figures.marks import Figure
 from outlive_workers.result import Result, Table
 
 Detail = Literal["brief", "usual", "full"]
-Part = TypeVar("Part", Figure, Table)
 
 # Of more figures or tables than this, the usual report shows only the first of a long section.
 _FEW_PARTS = 12
@@ -33,7 +32,7 @@ class Chapter:
         return figures + [part.title for name, part in self.result.tables.items() if name not in self.tables]
 
 
-def _chosen(parts: dict[str, Part], detail: Detail) -> dict[str, Part]:
+def _chosen[Part: (Figure, Table)](parts: dict[str, Part], detail: Detail) -> dict[str, Part]:
     """The first page, then what the level of detail allows of the other sections."""
     first_page = {name: part for name, part in parts.items() if not part.section}
     if detail == "brief":

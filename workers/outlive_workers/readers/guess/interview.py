@@ -2,12 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from outlive_workers.readers.proposal import Question
 from outlive_workers.result import Note, warning
-
-Value = TypeVar("Value")
 
 
 @dataclass
@@ -16,7 +13,7 @@ class Interview:
     questions: dict[str, Question] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
 
-    def ask(
+    def ask[Value](
         self,
         topic: str,
         text: str,
@@ -37,7 +34,7 @@ class Interview:
         )
         return None if answer is None else choices[answer]
 
-    def choose(self, topic: str, text: str, choices: Mapping[str, Value]) -> Value:
+    def choose[Value](self, topic: str, text: str, choices: Mapping[str, Value]) -> Value:
         """The first choice is the likeliest, and a single one needs no question."""
         chosen = self.ask(topic, text, choices, first_is_likeliest=True) if len(choices) > 1 else None
         return next(iter(choices.values())) if chosen is None else chosen

@@ -79,7 +79,7 @@ class CoxData:
         self._constant = 0.0 if offset is None else float(self._offset @ self._event_weights)
         self._load(x)
 
-    def with_x(self, x: Floats) -> "CoxData":
+    def with_x(self, x: Floats) -> CoxData:
         """Other columns for the same rows, without sorting again."""
         other = copy(self)
         other._load(x)

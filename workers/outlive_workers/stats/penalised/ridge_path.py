@@ -32,7 +32,7 @@ class Components:
     vectors: Floats  # eigenvectors of the smaller cross-product of `genes`
 
     @classmethod
-    def of(cls, genes: Floats) -> "Components":
+    def of(cls, genes: Floats) -> Components:
         wide = genes.shape[1] > len(genes)
         squares, vectors = eigh(genes @ genes.T if wide else genes.T @ genes, driver="evd", overwrite_a=True)
         kept = squares > 1e-14 * squares.max(initial=0)

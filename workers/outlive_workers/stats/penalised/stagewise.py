@@ -76,7 +76,7 @@ class Descent:
         # Of `loss` and of `judge`, after 0, 1, ... steps.
         self.logliks = np.empty((2, 1))
 
-    def advance_to(self, steps: int) -> "Descent":
+    def advance_to(self, steps: int) -> Descent:
         more = _advance(*self._problem, steps + 1 - self.logliks.shape[1], *self._state)
         self.logliks = np.hstack([self.logliks[:, :-1], more])
         return self

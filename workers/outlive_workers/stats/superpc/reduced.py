@@ -24,9 +24,7 @@ class Reduced:
 
     def score(self, values: Floats, coef: Floats) -> Floats:
         """One number per row. Components and coefficients are both turned, so it rises with the risk."""
-        return np.asarray(
-            np.nansum(values * coef, axis=1) / max(np.count_nonzero(self.weights.any(axis=0)), 1)
-        )
+        return np.asarray(np.nansum(values * coef, axis=1) / max(int(self.weights.any(axis=0).sum()), 1))
 
     def gene_weights(self, coef: Floats) -> Floats:
         """Of the centred genes that passed, in `score`."""
