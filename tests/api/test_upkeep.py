@@ -13,16 +13,7 @@ from outlive_api.service import open_service
 from outlive_api.settings import SetupError
 from outlive_api.vault.keys import Vault, create_key_file
 from tests.support.client import Client, ok
-from tests.support.server import OUTLIVE, Server, environment, until
-
-
-def outlive(env, *arguments):
-    return subprocess.run([OUTLIVE, *arguments], env=env, capture_output=True, text=True)
-
-
-def succeeds(env, *arguments):
-    done = outlive(env, *arguments)
-    assert done.returncode == 0, done.stderr
+from tests.support.server import OUTLIVE, Server, environment, outlive, succeeds, until
 
 
 def everything(client):

@@ -38,6 +38,15 @@ def environment(folder, **settings):
     return inherited | {f"OUTLIVE_{name.upper()}": str(v) for name, v in ours.items() if v is not None}
 
 
+def outlive(env, *arguments):
+    return subprocess.run([OUTLIVE, *arguments], env=env, capture_output=True, text=True)
+
+
+def succeeds(env, *arguments):
+    done = outlive(env, *arguments)
+    assert done.returncode == 0, done.stderr
+
+
 class Process:
     def __init__(self, command, log, env, cwd=None):
         self.log = log
