@@ -168,6 +168,11 @@ def test_a_stratified_model_is_judged_within_strata_and_from_its_landmark(new):
     outcome = Survival(later.endpoint().time, later.endpoint().status == 1)
     expected = concordance(outcome, later.variable("g0").values, strata=later.columns["stage"].factor()[0])
     assert (result.summary["n"], result.summary["c_index"]) == (len(later), pytest.approx(expected.c))
+    curves = [mark for mark in result.figures["roc"].panels[0].marks if "AUC" in mark.name]
+    assert curves
+    assert [np.trapezoid(line.y, line.x) for line in curves] == pytest.approx(
+        values_of(result, "times", "auc")
+    )
 
 
 def test_competing_events_get_incidence_curves_and_no_brier_score():

@@ -151,9 +151,12 @@ def _over_time(one: Judged, section: str) -> Parts:
     for name, found in one.evaluation.at_times.items():
         wide = interval_columns(name, words.metric_label(name), found, prefix=f"{name}_")
         columns += wide if name in ("auc", "brier") else wide[:1]
-    rocs = dynamic_rocs(selection.survival, one.case.predictions.scores, yardstick.censoring, times)
+    rocs = dynamic_rocs(
+        selection.survival, one.case.predictions.scores, yardstick.censoring, times, one.case.strata
+    )
     named = {words.time_text(time, selection): roc for time, roc in zip(times, rocs, strict=True)}
     caption = "Cases had the event by that time, and controls were followed beyond it."
+    caption += " Each curve is the mean of the strata's." * (one.case.strata is not None)
     drawn = {
         "roc": plots.roc_figure(named, f"ROC curves in {one.name}", caption, section),
         "auc": plots.auc_figure(yardstick.times, {one.name: curves["auc"]}, selection.time_label, section),
