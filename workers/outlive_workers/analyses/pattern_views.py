@@ -144,8 +144,11 @@ def draw_gene(params: GeneParams, context: Context) -> Result:
     figure = gene_plot(
         title, arrays.value_label, values[:, 0], normalised[:, 0], curve, arrays.selection.ids, groups
     )
+    place = f"in {len(holding) or 'none'} of the {counted(len(view.patterns), 'chosen pattern')}"
+    if len(view.patterns) == 1:
+        place = "in the chosen pattern" if holding else "not in the chosen pattern"
     return Result(
-        headline=f"{name} is in {len(holding):,} of the {counted(len(view.patterns), 'chosen pattern')}.",
+        headline=f"{name} is {place}.",
         summary={"gene": name},
         figures={"gene": figure},
     )

@@ -64,7 +64,7 @@ def run(params: Params, context: Context) -> Result:
     base = clinical[0] if clinical else 0.0
     observed, shuffled = c_index - base, findings[0].permuted - base
     p, reached = rank_p(observed, shuffled)
-    label, form = ("Gain in out-of-fold C", "+.3f") if clinical else ("Out-of-fold C", ".3f")
+    label, form = ("Gain in out-of-fold C", "+z.3f") if clinical else ("Out-of-fold C", ".3f")
     table, figure = null_parts(observed, shuffled, label, "Permutation", "The real data")
     claim = "add to the clinical terms" if data.terms else "predict the outcome"
     shuffling = (

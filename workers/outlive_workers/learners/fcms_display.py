@@ -186,7 +186,7 @@ def _screen_table(work: Workings) -> Table:
             column("gene", "Gene", work.gene_names(order), "text"),
             column("p", "p", screen.p[order], "p"),
             column("coef", "Coefficient", screen.coef[order]),
-            column("abs_coef", "Its size", np.abs(screen.coef[order])),
+            column("abs_coef", "Absolute coefficient", np.abs(screen.coef[order])),
             column("fdr", "FDR", benjamini_hochberg(screen.p)[order], "p"),
             column("component", "Cluster", clusters[order], "text"),
             column("warning", "Warning", flags[order], "text"),

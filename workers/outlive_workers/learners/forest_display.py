@@ -41,7 +41,7 @@ def explained(fit: Fit, trees: Trees, predictors: Predictors, screen: Screen) ->
             coef = screen.coef[genes[rows]]
             columns += [
                 column("coef", "Cox coefficient alone", coef),
-                column("abs_coef", "Its size", np.abs(coef)),
+                column("abs_coef", "Absolute coefficient", np.abs(coef)),
                 column("p", "p alone", screen.p[genes[rows]], "p"),
             ]
         return Table(title=title, columns=columns, caption=_IMPORTANCE)

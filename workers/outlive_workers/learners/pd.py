@@ -113,6 +113,7 @@ def _table(sides: list[Side], prepared: Prepared, data: Dataset) -> Table:
             column("score", "Score", np.concatenate([side.scores for side in sides])),
             column("genes", "Gene names", names, "list"),
         ],
+        caption="Patterns with the same genes differ in their samples.",
     )
 
 

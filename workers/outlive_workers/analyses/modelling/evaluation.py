@@ -102,7 +102,8 @@ def _headline(judged: Sequence[Judged], pooled: Pooled | None, subject: str) -> 
             return f"{label} is undefined: no two of {where} can be compared."
         if first.c.upper < 0.5:
             return f"{subject} ranks {where} the wrong way round, with {label} {first.c.text()}."
-        return f"{subject} ranks {where} {verdict.against_chance(first.c)}, with {label} {first.c.text()}."
+        standing = verdict.against_chance(first.c)
+        return f"{subject} is {standing} at ranking {where}, with {label} {first.c.text()}."
     clear = sum(one.c.lower > 0.5 for one in judged)
     count = {0: "none", len(judged): "each"}.get(clear, str(clear))
     found = listed([f'{one.c.value:.3f} in "{one.name}"' for one in judged])

@@ -137,9 +137,8 @@ def diagnostics(
             for o in performances
         }
         calls = {one.key: one.scores[0] > 0 for one in performances}
-        roc = plots.roc_figure(
-            rocs, "ROC curves, out of fold", f"The scores of all folds, pooled.{first}", ""
-        )
+        caption = f"The scores of all folds, pooled, so the AUC can differ from the folds' mean.{first}"
+        roc = plots.roc_figure(rocs, "ROC curves, out of fold", caption, "")
         return {"confusion": confusion_table(calls, outcome, owner, f"Out of fold.{first}")}, {"roc": roc}
     if not isinstance(outcome, Survival):
         return {}, {}

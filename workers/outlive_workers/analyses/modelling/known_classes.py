@@ -94,7 +94,9 @@ def add_known_classes(
     confusion = confusion_table({cohort.name: own[judged] > 0}, calls, ("cohort", "Cohort"), "")
     result.tables = {"confusion": confusion, **result.tables}
     result.summary |= {"n_known": total, "correct": count, "accuracy": count / total}
-    result.headline += f" It called {count:,} of {counted(total, 'sample')} of known class rightly."
+    result.headline += (
+        f" The call was right for {count:,} of {counted(total, 'called sample')} of known class."
+    )
     shown = [Highlight(label="Correct", value=f"{count:,} of {total:,}", detail=f"{count / total:.0%}")]
     if calls.target.any() and not calls.target.all():
         target, hits = classes.target[scored], right[judged]

@@ -29,6 +29,8 @@ def _not_told_apart(performances: Sequence[Performance]) -> list[str]:
 def against_chance(found: Interval, chance: float = 0.5) -> str:
     if found.lower > chance:
         return "better than chance"
+    if np.isclose(found.value, 1) and np.isnan(found.lower):  # a perfect score has no interval
+        return "apparently better than chance"
     return "no better than chance" if found.value <= chance else "not clearly better than chance"
 
 
@@ -38,20 +40,20 @@ def headline(performances: Sequence[Performance]) -> str:
     found, label = best.estimates[metric], metric_label(metric)
     if np.isnan(found.value):
         return f"{label} is undefined, as no fold holds a pair of patients to compare. Use fewer folds."
-    task = "predicts survival in held-out patients"
+    task = "predicting survival in held-out patients"
     if isinstance(outcome, Classes):
-        task = f"tells {outcome.worded[1]} from {outcome.worded[0]} in held-out samples"
+        task = f"telling {outcome.worded[1]} from {outcome.worded[0]} in held-out samples"
     elif isinstance(outcome, Numbers):
-        task = "predicts the outcome in held-out samples"
+        task = "predicting the outcome in held-out samples"
     verdict = against_chance(found, 0.0 if metric == "r_squared" else 0.5)
     if len(performances) == 1:
-        return f"{best.title} {task} {verdict}, with {label} {found.text()}."
+        return f"{best.title} is {verdict} at {task}, with {label} {found.text()}."
     close = _not_told_apart(performances)
     rest = "the others" if len(close) == len(performances) - 1 > 1 else listed(close)
     rivals = f"it cannot be told apart from {rest}" if close else "it is clearly ahead"
     return (
-        f"{best.title} did best of {len(performances)} learners: it {task} {verdict}, with {label} "
-        f"{found.text()}, and {rivals}."
+        f"{best.title} did best of {len(performances)} learners: it is {verdict} at {task}, with "
+        f"{label} {found.text()}, and {rivals}."
     )
 
 

@@ -105,7 +105,7 @@ class Arrays:
         return [
             Group(f"{target}, in the pattern", 1, in_pattern),
             Group(f"{target}, not in it", "muted", np.setdiff1d(targets, in_pattern)),
-            Group(f"{control} (control)", 0, controls),
+            Group(control if "control" in control.lower() else f"{control} (control)", 0, controls),
         ]
 
     def on_scale(self, scale: Scale, genes: Ints, rows: slice = slice(None)) -> Floats:
