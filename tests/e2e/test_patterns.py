@@ -100,9 +100,12 @@ def test_a_classifier_is_validated(user):
     user.press("Classify samples")
     user.choose("Column", "Tumour")
     user.inspect("classification-form")
-    assert user.run().startswith("SVM tells Tumour 1 from Tumour 0")
+    assert user.run().startswith("SVM is better than chance at telling Tumour 1 from Tumour 0")
     user.sees("Confusion matrix")
     user.sees("ROC curves, out of fold")
     user.inspect("classification-result")
     user.press("Scores")
     user.sees("True class")
+    user.press(re.compile("^Model: "))
+    user.sees("Vote of classifiers")
+    expect(user.find("link", "Added value")).to_have_count(0)  # no cohort here has a survival endpoint

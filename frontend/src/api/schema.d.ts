@@ -1316,13 +1316,13 @@ export interface components {
              * @description What the clinic already knows, such as age and stage.
              */
             terms: string[];
-            /** Learner */
-            learner?: components["schemas"]["Boosting"] | components["schemas"]["Cox"] | components["schemas"]["Fcms"] | components["schemas"]["Forest"] | components["schemas"]["Lasso"] | components["schemas"]["Neural"] | components["schemas"]["Pd"] | components["schemas"]["PdSvm"] | components["schemas"]["Ridge"] | components["schemas"]["Superpc"] | components["schemas"]["Svm"] | components["schemas"]["ThresholdGradientDescent"];
             /**
              * Saved model
              * @description Judge this model's fixed score, in patients who are new to it, in place of the learner.
              */
             model?: string | null;
+            /** Learner */
+            learner?: components["schemas"]["Boosting"] | components["schemas"]["Cox"] | components["schemas"]["Fcms"] | components["schemas"]["Forest"] | components["schemas"]["Lasso"] | components["schemas"]["Neural"] | components["schemas"]["Pd"] | components["schemas"]["PdSvm"] | components["schemas"]["Ridge"] | components["schemas"]["Superpc"] | components["schemas"]["Svm"] | components["schemas"]["ThresholdGradientDescent"];
             /** Cross-validation */
             validation?: components["schemas"]["Validation"];
             /**
@@ -5180,7 +5180,7 @@ export interface components {
             survival_past?: number | null;
             /**
              * Saved model
-             * @description Its gene list is judged, in patients who are new to it. Without one, the learner's is.
+             * @description Its gene list is judged, in patients who are new to it. Without one, the learner's is. For a classifier, set "Outcome column" under More options.
              */
             model?: string | null;
             /**

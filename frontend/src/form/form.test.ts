@@ -57,6 +57,14 @@ test("a switch that is off hides what depends on it, though false is a value", (
   expect(withValue(logs, { log: true, floor: 5 }, "log", false)).toEqual({ log: false });
 });
 
+test("a field can stand in for a sibling that is not set", () => {
+  const either = readSchema({
+    properties: { model: { type: "string" }, genes: { type: "integer", "x-when": { model: false } } },
+  });
+  expect(withValue(either, {}, "genes", 5)).toEqual({ genes: 5 });
+  expect(withValue(either, { genes: 5 }, "model", "saved")).toEqual({ model: "saved" });
+});
+
 test("every fault lands on a control that is drawn", () => {
   const faults = [
     { path: ["params", "learners", 1, "steps"], message: "Input should be greater than 0" },

@@ -27,6 +27,8 @@ export interface Schema {
   "x-labels"?: Record<string, string>;
   /** A field of models that takes only classifiers. */
   "x-classifiers"?: boolean;
+  /** A field of models, which are judged against a survival endpoint whatever they predict. */
+  "x-survival"?: boolean;
   "x-column"?: string;
   "x-column-type"?: "number" | "category";
   "x-library"?: LibraryKind;
@@ -34,8 +36,8 @@ export interface Schema {
   "x-placeholder"?: string;
   /** Takes a row of its own. */
   "x-wide"?: boolean;
-  /** The field applies only while each of these siblings has one of the values, or (true) any. */
-  "x-when"?: Record<string, unknown[] | true>;
+  /** The field applies only while each of these siblings has one of the values, any (true) or none (false). */
+  "x-when"?: Record<string, unknown[] | boolean>;
 }
 
 export interface Choice {

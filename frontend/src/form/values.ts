@@ -65,7 +65,8 @@ export const listOrCleared = (field: Field, items: unknown[]) =>
 export function applies({ properties }: FieldOf<"object">, name: string, values: Values): boolean {
   return Object.entries(properties[name]?.schema["x-when"] ?? {}).every(([sibling, wanted]) => {
     const value = properties[sibling] && shown(properties[sibling], values[sibling]);
-    return wanted === true ? value !== false && asList(value).length > 0 : wanted.includes(value);
+    const isSet = value !== false && asList(value).length > 0;
+    return typeof wanted === "boolean" ? isSet === wanted : wanted.includes(value);
   });
 }
 

@@ -6,19 +6,19 @@ import { pickerOf } from "@/analyses/presets";
 import { useAnalyses } from "@/analyses/queries";
 import { byId, http } from "@/api/client";
 import { AS_FILE, save } from "@/api/transfers";
+import { useCohorts } from "@/cohorts/queries";
 import { readSchema } from "@/form/schema";
 import { useProject } from "@/projects/project";
 import { TaskList } from "@/tasks/TaskList";
 import { DownloadButton } from "@/ui/Downloads";
 import { confirm } from "@/ui/dialogs";
-import { number } from "@/ui/format";
 import { Highlights } from "@/ui/Highlights";
 import { ButtonLink, TextLink } from "@/ui/links";
 import { Page, Panel } from "@/ui/Page";
 import { Loaded, Nothing } from "@/ui/states";
 import { Facts, Predictors } from "./card";
 import { ModelMenu } from "./ModelMenu";
-import { interval, type Model, shownEstimates, useModel } from "./queries";
+import { interval, type Model, measure, shownEstimates, useModel } from "./queries";
 
 export function ModelPage() {
   const navigate = useNavigate();
@@ -52,7 +52,7 @@ export function ModelPage() {
               <Highlights
                 items={shownEstimates(model.card)
                   .slice(0, 4)
-                  .map((e) => ({ label: e.label, value: number(e.value), detail: interval(e) }))}
+                  .map((e) => ({ label: e.label, value: measure(e.value), detail: interval(e) }))}
               />
               <Nothing>
                 {model.card.performance.length > 0
@@ -80,13 +80,14 @@ function Uses({ model }: { model: Model }) {
     ...analysis,
     input: pickerOf(readSchema(analysis.params_schema), "model")?.[1],
   }));
+  const hasSurvival = useCohorts().data?.items.some(({ endpoints }) => endpoints.length > 0);
   // Those that can do without a saved model put a gene signature to the test.
   const offered = [
     ...analyses.filter(
       ({ input }) => input?.required && (!input.schema["x-classifiers"] || model.card.outcome.classes),
     ),
     ...analyses.filter(({ input }) => input?.required === false && model.card.n_genes > 0),
-  ];
+  ].filter(({ input }) => hasSurvival || !input?.schema["x-survival"]);
   return (
     <Group gap="xs">
       {offered.map(({ name, title }, k) => (

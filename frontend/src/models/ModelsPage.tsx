@@ -5,7 +5,6 @@ import { Boxes, PenLine, Upload } from "lucide-react";
 import { useRef, useState } from "react";
 import { api, bodyOf, byId, http } from "@/api/client";
 import { useProject } from "@/projects/project";
-import { number } from "@/ui/format";
 import { TextLink } from "@/ui/links";
 import { Page } from "@/ui/Page";
 import { PagedList, usePaging } from "@/ui/PagedList";
@@ -13,7 +12,7 @@ import { Empty, Failure } from "@/ui/states";
 import { When } from "@/ui/When";
 import { ModelMenu } from "./ModelMenu";
 import { PublishedDialog } from "./PublishedDialog";
-import { type Model, predictorCount, shownEstimates } from "./queries";
+import { type Model, measure, predictorCount, shownEstimates } from "./queries";
 
 export function ModelsPage() {
   const navigate = useNavigate();
@@ -87,7 +86,7 @@ export function ModelsPage() {
           Predictors: ({ card }) => predictorCount(card),
           "In held-out patients": ({ card }) => {
             const [first] = shownEstimates(card);
-            return first ? `${first.label} ${number(first.value)}` : "Not validated";
+            return first ? `${first.label} ${measure(first.value)}` : "Not validated";
           },
           Added: (model) => <When at={model.created_at} />,
         }}

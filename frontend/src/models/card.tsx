@@ -35,6 +35,12 @@ function describeTraining({ data }: ModelCard) {
   return `${data.cohorts.join(", ")}: ${parts.filter(Boolean).join(", ")}`;
 }
 
+/** As it would be typed: 0.05, not 0.0500. */
+const setting = (value: unknown) =>
+  typeof value === "number"
+    ? number(value).replace(/(\.\d*[1-9])0+(?=e|$)|\.0+(?=e|$)/, "$1")
+    : formatValue(value, "number");
+
 /** In the words of the learner's own form. */
 function useSettings({ learner, settings }: ModelCard) {
   const signature = useAnalysis("signature");
@@ -54,7 +60,7 @@ function useSettings({ learner, settings }: ModelCard) {
       .map(([name, value]) => {
         const field = form?.properties[name];
         const choice = field?.kind === "choice" && field.choices.find((known) => known.value === value);
-        return `${field?.label ?? humanise(name)}: ${choice ? choice.label : formatValue(value, "number")}`;
+        return `${field?.label ?? humanise(name)}: ${choice ? choice.label : setting(value)}`;
       })
       .join("; ");
 }

@@ -9,8 +9,11 @@ export type ModelCard = Model["card"];
 
 export const useModel = (id: string) => api.useQuery("get", "/models/{id}", byId(id));
 
+/** To three decimals, as in the result that made the model. */
+export const measure = (value: number) => (Math.abs(value) < 10 ? value.toFixed(3) : number(value));
+
 export const interval = ({ lower, upper }: Schemas["Estimate"]) =>
-  lower === null || upper === null ? "" : `95% CI ${number(lower)} to ${number(upper)}`;
+  lower === null || upper === null ? "" : `95% CI ${measure(lower)} to ${measure(upper)}`;
 
 /** With competing events, a model's curve is the chance of escaping one of them, which is not survival. */
 export const curveName = ({ outcome }: ModelCard) =>

@@ -1,8 +1,9 @@
 """Whether genes add to what the clinic already knows."""
 
 from dataclasses import replace
+from typing import Any
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from outlive_workers.analyses.base import Analysis
 from outlive_workers.analyses.context import Context
@@ -36,19 +37,25 @@ _SCORE = "the model's score"
 
 class _Subjects(EndpointParams):
     terms: Terms = Field(min_length=1, description="What the clinic already knows, such as age and stage.")
-    learner: GeneLearner = Ridge()
     model: ModelId | None = Field(
         None,
         title="Saved model",
         description="Judge this model's fixed score, in patients who are new to it, in place of the learner.",
+        json_schema_extra={"x-survival": True},
     )
+    learner: GeneLearner = Field(Ridge(), json_schema_extra={"x-when": {"model": False}})
     validation: Validation = Field(Validation(), title="Cross-validation")
     horizon: Horizon = None
     seed: Seed = 1
 
 
+def _match_only_a_model(schema: dict[str, Any]) -> None:
+    for name in applying.Matching.model_fields:
+        schema["properties"][name]["x-when"] = {"model": True}
+
+
 class Params(applying.Matching, _Subjects):
-    pass
+    model_config = ConfigDict(json_schema_extra=_match_only_a_model)
 
 
 def run(params: Params, context: Context) -> Result:
@@ -94,8 +101,8 @@ def run(params: Params, context: Context) -> Result:
     return Result(
         headline=_headline(subject, bool(saved), alone.estimates["c_index"], both.estimates["c_index"], gain),
         highlights=[
-            verdict.interval_highlight("Gain in C", gain, "+.3f"),
-            *[verdict.interval_highlight("Change in integrated Brier score", brier, "+.3f")] * bool(risks),
+            verdict.interval_highlight("Gain in C", gain, "+z.3f"),
+            *[verdict.interval_highlight("Change in integrated Brier score", brier, "+z.3f")] * bool(risks),
             selection.count_highlight(),
         ],
         summary={
@@ -152,7 +159,7 @@ def _headline(subject: str, singular: bool, alone: Interval, both: Interval, gai
         finding = f"make{s} the clinical model worse"
     return (
         f"{subject} {finding}: out-of-fold C goes from {alone.value:.3f} to {both.value:.3f}, a change of "
-        f"{gain.text('+.3f')}."
+        f"{gain.text('+z.3f')}."
     )
 
 

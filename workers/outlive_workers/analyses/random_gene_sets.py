@@ -41,13 +41,20 @@ class Params(OutcomeParams):
     model: ModelId | None = Field(
         None,
         title="Saved model",
-        description="Its gene list is judged, in patients who are new to it. Without one, the learner's is.",
+        description=(
+            "Its gene list is judged, in patients who are new to it. Without one, the learner's is. "
+            'For a classifier, set "Outcome column" under More options.'
+        ),
     )
-    learner: GeneLearner = Field(Ridge(), description="Chooses the signature afresh within each fold.")
+    learner: GeneLearner = Field(
+        Ridge(),
+        description="Chooses the signature afresh within each fold.",
+        json_schema_extra={"x-when": {"model": False}},
+    )
     terms: Terms = []
     sets: int = Field(199, ge=19, le=9999, title="Random sets")
     validation: NullValidation = Validation(folds=5)
-    aliases: AliasFile = None
+    aliases: AliasFile = Field(None, json_schema_extra={"x-when": {"model": True}})
     seed: Seed = 1
 
 

@@ -9,14 +9,18 @@ const parseNumber = (text: string) => (Number.isFinite(Number(text)) ? Number(te
 /** Unlike Mantine's NumberInput, this takes 1e-5, and never alters what was typed. */
 export function NumberField(props: FieldProps) {
   const { field, value, onChange } = props;
-  const fallback = field.nullable ? "Not set" : String(field.schema.default ?? "");
+  const usual = field.schema.default;
+  // A default such as a normal quantile is shown rounded, and stays exact until something is typed.
+  const rounded =
+    typeof usual === "number" && !Number.isInteger(usual) ? Number(usual.toPrecision(4)) : usual;
+  const fallback = field.nullable ? "Not set" : String(rounded ?? "");
   return (
     <TextInput
       {...useInputProps(props)}
       inputMode="decimal"
       autoComplete="off"
       placeholder={placeholder(field, fallback) ?? (props.bare ? field.label : undefined)}
-      {...useTyping(String(value ?? ""), (text) =>
+      {...useTyping(String((value === usual ? rounded : value) ?? ""), (text) =>
         onChange(text.trim() ? parseNumber(text) : cleared(field)),
       )}
     />
