@@ -76,6 +76,16 @@ def test_a_workflow_is_built_saved_and_run(user, owner):
     user.press("Cross-validation")
     user.press("Remove the block")
     expect(edges).to_have_count(0)
+    user.press("Undo")  # one step brings back the block, its settings and both links
+    user.sees("4 folds", node(user, "Cross-validation"))
+    expect(edges).to_have_count(2)
+    expect(user.find("button", "Discard")).to_have_count(0)
+    user.press("Redo")
+    expect(edges).to_have_count(0)
+    expect(user.find("button", "Redo")).to_be_disabled()
+    for keys, links in (("ControlOrMeta+Z", 2), ("ControlOrMeta+Shift+Z", 0)):
+        user.page.keyboard.press(keys)
+        expect(edges).to_have_count(links)
     user.press("Discard")
     user.press("Discard", user.page.get_by_role("dialog"))
     expect(edges).to_have_count(2)
@@ -142,4 +152,5 @@ def test_a_viewer_sees_a_workflow_and_changes_nothing(visit, server, owner):
     viewer.page.goto(f"/projects/{owner.project}/workflows/{workflow}")
     viewer.press("Machine")
     expect(viewer.field("Learner")).to_be_disabled()
+    expect(viewer.field("Random seed")).to_be_disabled()  # an editor finds it in a fold
     expect(viewer.find("button", "Run")).to_have_count(0)

@@ -1,6 +1,6 @@
 import { Button, Stack } from "@mantine/core";
 import { ChevronDown, ChevronRight } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { createContext, type ReactNode, useContext, useState } from "react";
 
 interface Props {
   label: string;
@@ -9,9 +9,13 @@ interface Props {
   children: ReactNode;
 }
 
+/** True within a disabled fieldset, where no fold's button could be pressed. */
+export const Unfolded = createContext(false);
+
 /** Content that is drawn only once it is asked for. */
 export function Fold({ label, forced = false, children }: Props) {
   const [open, setOpen] = useState(false);
+  if (useContext(Unfolded)) return children;
   if (forced && !open) setOpen(true);
   return (
     <Stack gap="sm">

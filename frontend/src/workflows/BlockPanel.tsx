@@ -18,6 +18,7 @@ import { CohortFacts } from "@/form/pickers/facts";
 import { SchemaFields } from "@/form/SchemaForm";
 import { readSchema } from "@/form/schema";
 import { useProject } from "@/projects/project";
+import { Unfolded } from "@/ui/Fold";
 import { Notes } from "@/ui/Notes";
 import { Failure } from "@/ui/states";
 import { useTyping } from "@/ui/useTyping";
@@ -77,12 +78,14 @@ export function BlockPanel({ close, ...props }: Props & { close: () => void }) {
             <InputField key={port.name} {...props} port={port} />
           ))}
           <CohortFacts id={source?.cohort as string | undefined} steps={source?.steps}>
-            <SchemaFields
-              field={field}
-              values={values}
-              errors={errors}
-              onChange={(settings) => change({ settings }, "settings")}
-            />
+            <Unfolded value={!canEdit}>
+              <SchemaFields
+                field={field}
+                values={values}
+                errors={errors}
+                onChange={(settings) => change({ settings }, "settings")}
+              />
+            </Unfolded>
           </CohortFacts>
           <TextInput label="Name of the block" maxLength={200} {...naming} />
         </Stack>

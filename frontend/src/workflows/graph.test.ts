@@ -7,6 +7,7 @@ import {
   offers,
   type Port,
   sourceOf,
+  spreadOut,
   withBlock,
   withLink,
   withoutBlock,
@@ -58,4 +59,24 @@ test("a second link replaces the first, unless the input takes several", () => {
   expect(graph.links.map(linkId)).toEqual(["b data f data", ...learners]);
   expect(sourceOf(graph, "m")?.id).toBe("b");
   expect(withoutBlock(graph, "f").links).toEqual([]);
+});
+
+test("blocks without positions are spread out, and placed ones stay", () => {
+  const piled: Graph = {
+    blocks: ["c", "b", "a", "d"].map((id) => ({ id, kind: "split", name: id, x: 0, y: 0 })),
+    links: ["bc", "ab", "bd"].map(([source = "", target = ""]) => ({
+      source,
+      output: "test",
+      target,
+      input: "data",
+    })),
+  };
+  const spread = spreadOut(piled);
+  expect(spread.blocks.map(({ x, y }) => [x, y])).toEqual([
+    [500, 0],
+    [250, 170],
+    [0, 0],
+    [500, 170],
+  ]);
+  expect(spreadOut(spread)).toBe(spread);
 });

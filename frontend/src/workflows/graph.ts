@@ -46,6 +46,26 @@ export function withBlock(graph: Graph, kinds: Kinds, kind: Kind, id: string): G
   return { ...graph, blocks: [...graph.blocks, { id, kind: kind.name, name, x, y, settings: {} }] };
 }
 
+/** A program need give no positions, which leaves all blocks in one pile. Each then stands right of its sources. */
+export function spreadOut(graph: Graph): Graph {
+  const { blocks, links } = graph;
+  if (blocks.length < 2 || blocks.some(({ x, y }) => x || y)) return graph;
+  const columns = new Map<string, number>();
+  const columnOf = (id: string) => columns.get(id) ?? 0;
+  for (const _ of blocks)
+    for (const { source, target } of links)
+      columns.set(target, Math.max(columnOf(target), columnOf(source) + 1));
+  return {
+    links,
+    blocks: blocks.map((block, k) => {
+      const column = columnOf(block.id);
+      const above = blocks.slice(0, k).filter(({ id }) => columnOf(id) === column).length;
+      // Every other column stands aside, so that a link that skips it stays in sight.
+      return { ...block, x: column * ROOM.x, y: (above + (column % 2)) * ROOM.y };
+    }),
+  };
+}
+
 export const withChange = (graph: Graph, id: string, change: Partial<Block>): Graph => ({
   ...graph,
   blocks: graph.blocks.map((block) => (block.id === id ? { ...block, ...change } : block)),

@@ -1,8 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
-import { useState } from "react";
+import { useMemo, useState } from "react";
 import { bodyOf, byId, http } from "@/api/client";
 import { queryClient } from "@/api/queryClient";
-import type { Graph, Kinds } from "./graph";
+import { type Graph, type Kinds, spreadOut } from "./graph";
 import { begun, edited, type History, stepped } from "./history";
 import { type Workflow, type WorkflowState, workflowQuery } from "./queries";
 
@@ -32,7 +32,8 @@ const inForce = (draft: Draft | undefined, { graph, revision }: Workflow): Draft
 export type Drafting = ReturnType<typeof useDraft>;
 
 /** The graph as it is drawn, with the steps that led to it. */
-export function useDraft(workflow: Workflow) {
+export function useDraft(loaded: Workflow) {
+  const workflow = { ...loaded, graph: useMemo(() => spreadOut(loaded.graph), [loaded.graph]) };
   const [kept, setDraft] = useState<Draft>();
   // Counts the changes that no control made, after which a control's own state is out of date.
   const [jumps, setJumps] = useState(0);
