@@ -1,7 +1,7 @@
 import { useNavigate, useParams } from "@tanstack/react-router";
 import { Ban, Wand2 } from "lucide-react";
 import { AnalysisLink } from "@/analyses/AnalysisLink";
-import { http } from "@/api/client";
+import { api, byId, http } from "@/api/client";
 import { AS_FILE, type Download } from "@/api/transfers";
 import { usePlotly } from "@/figure/Plot";
 import { useProject } from "@/projects/project";
@@ -20,11 +20,6 @@ export function CohortPage() {
   const { cohortId } = useParams({ from: "/_account/projects/$projectId/cohorts/$cohortId" });
   const { params, canEdit } = useProject();
   usePlotly();
-  const importAgain = canEdit && (
-    <ButtonLink size="xs" variant="default" to="/projects/$projectId/import" params={params}>
-      Import again
-    </ButtonLink>
-  );
   return (
     <Loaded query={useCohort(cohortId)} height={240}>
       {(cohort) => (
@@ -47,7 +42,7 @@ export function CohortPage() {
           {!isFinished(cohort) && cohort.task_id && <Importing taskId={cohort.task_id} />}
           {cohort.status === "succeeded" && <Overview cohort={cohort} />}
           <Failure title="The import failed" error={cohort.error}>
-            {importAgain}
+            {canEdit && <ImportAgain cohort={cohort} />}
           </Failure>
           {cohort.status === "cancelled" && (
             <Empty
@@ -55,7 +50,7 @@ export function CohortPage() {
               title="The import was cancelled"
               description="Its files are still in the project, and can be imported again."
             >
-              {importAgain}
+              {canEdit && <ImportAgain cohort={cohort} />}
             </Empty>
           )}
         </Page>
@@ -66,6 +61,31 @@ export function CohortPage() {
 
 function Importing({ taskId }: { taskId: string }) {
   return <Loaded query={useTask(taskId)}>{(task) => <Working task={task} />}</Loaded>;
+}
+
+const filesIn = (request: unknown): string[] =>
+  typeof request === "object" && request !== null
+    ? Object.entries(request).flatMap(([name, value]) =>
+        name === "file_id" ? [String(value)] : filesIn(value),
+      )
+    : [];
+
+/** Back to the review of the same files. */
+function ImportAgain({ cohort: { task_id } }: { cohort: Cohort }) {
+  const { params } = useProject();
+  const task = api.useQuery("get", "/tasks/{id}", byId(task_id ?? ""), { enabled: Boolean(task_id) });
+  const files = [...new Set(filesIn(task.data?.params))];
+  return (
+    <ButtonLink
+      size="xs"
+      variant="default"
+      to="/projects/$projectId/import"
+      params={params}
+      search={{ files }}
+    >
+      Import again
+    </ButtonLink>
+  );
 }
 
 function Actions({ cohort: { id, n_genes } }: { cohort: Cohort }) {

@@ -1,5 +1,6 @@
 import { Button } from "@mantine/core";
 import { CircleAlert, Compass, Eye } from "lucide-react";
+import { useProject } from "@/projects/project";
 import { ButtonLink } from "@/ui/links";
 import { Page } from "@/ui/Page";
 import { Empty } from "@/ui/states";
@@ -19,13 +20,18 @@ export function NotFound() {
 }
 
 export function NotAllowed({ needs }: { needs: string }) {
+  const { params } = useProject();
   return (
     <Page narrow title="Not open to you">
       <Empty
         icon={<Eye />}
         title={`This page is for ${needs}`}
         description="An owner of the project can change your role."
-      />
+      >
+        <ButtonLink to="/projects/$projectId" params={params}>
+          Back to the project
+        </ButtonLink>
+      </Empty>
     </Page>
   );
 }
