@@ -19,9 +19,9 @@ function startsFolded(table: Table, earlier: Table[]) {
   return earlier.length > 2 || table.length > 300 || (isLong(table) && earlier.some(isLong));
 }
 
-/** A line must not break within a number such as 7.6e-05. */
+/** A line must not break within a number such as 7.6e-05, nor within p = 0.04. */
 const withWholeNumbers = (sentence: string) =>
-  sentence.split(/([\d.]+e-\d+)/).map((part, k) =>
+  sentence.split(/(\b[pC] [=<] [\d.]*\d(?:e-\d+)?|[\d.]+e-\d+)/).map((part, k) =>
     k % 2 ? (
       <span key={k} style={{ whiteSpace: "nowrap" }}>
         {part}

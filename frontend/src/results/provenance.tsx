@@ -4,6 +4,7 @@ import { List, Text } from "@mantine/core";
 import { MethodLink } from "@/analyses/MethodLink";
 import { useAnalysis } from "@/analyses/queries";
 import { BASE, type Schemas } from "@/api/client";
+import { useProject } from "@/projects/project";
 import { TextLink } from "@/ui/links";
 import { Panel } from "@/ui/Page";
 import { CopyText, Snippet } from "@/ui/Snippet";
@@ -47,6 +48,7 @@ export function Methods({ task, outline: { methods, references } }: Props) {
 }
 
 export function Reproduce({ task, outline: { provenance } }: Props) {
+  const { canEdit } = useProject();
   const body = { analysis: task.analysis, params: task.params };
   const request = { api: window.location.origin + BASE, projectId: task.project_id, body };
   const seed = typeof provenance.seed === "number" ? `, with the random seed ${provenance.seed}` : "";
@@ -58,7 +60,7 @@ export function Reproduce({ task, outline: { provenance } }: Props) {
         <TextLink to="/account" underline="always">
           your account
         </TextLink>{" "}
-        in OUTLIVE_TOKEN.
+        in OUTLIVE_TOKEN.{!canEdit && " Running it takes the role of an editor."}
       </Text>
       <Panel title="Python">
         <Snippet text={pythonSnippet(request)} />

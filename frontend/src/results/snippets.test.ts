@@ -10,3 +10,9 @@ test("an apostrophe in a name does not end the shell's quotes", () => {
   const body = { analysis: "cox", params: { terms: ["Crohn's"] } };
   expect(curlSnippet({ api: "http://localhost/api/v1", projectId: "p", body })).toContain(`"Crohn'\\''s"`);
 });
+
+test("a list of plain values takes one line", () => {
+  expect(pythonLiteral({ genes: ["TP53", "a,\n b", 1e-7, null] })).toContain(
+    '["TP53", "a,\\n b", 1e-7, None]',
+  );
+});

@@ -7,8 +7,15 @@ interface Request {
   body: { analysis: string; params: unknown };
 }
 
+/** Indented JSON in which a list of plain values, such as 500 genes, takes one line. */
+const indented = (value: unknown, spaces: number) =>
+  JSON.stringify(value, null, spaces).replace(
+    /\[\n((?: +(?:".*"|[\w.+-]+),?\n)+) *\]/g,
+    (_, lines: string) => `[${lines.trim().replaceAll(/\n +/g, " ")}]`,
+  );
+
 export function curlSnippet({ api, projectId, body }: Request): string {
-  const quoted = JSON.stringify(body, null, 2).replaceAll("'", "'\\''");
+  const quoted = indented(body, 2).replaceAll("'", "'\\''");
   return `API=${api}
 AUTH="Authorization: Bearer $OUTLIVE_TOKEN"
 
@@ -23,10 +30,7 @@ const PYTHON_WORDS: Record<string, string> = { true: "True", false: "False", nul
 
 /** JSON is Python but for three words, which must be left alone within strings. */
 export const pythonLiteral = (value: unknown) =>
-  JSON.stringify(value, null, 4).replace(
-    /"(?:[^"\\]|\\.)*"|true|false|null/g,
-    (token) => PYTHON_WORDS[token] ?? token,
-  );
+  indented(value, 4).replace(/"(?:[^"\\]|\\.)*"|true|false|null/g, (token) => PYTHON_WORDS[token] ?? token);
 
 export function pythonSnippet({ api, projectId, body }: Request): string {
   return `import os

@@ -1,4 +1,5 @@
-import { Group, Text } from "@mantine/core";
+import { Text } from "@mantine/core";
+import classes from "./Highlights.module.css";
 
 export interface Highlight {
   label: string;
@@ -10,9 +11,9 @@ export interface Highlight {
 export function Highlights({ items }: { items: Highlight[] }) {
   if (items.length === 0) return null;
   return (
-    <Group component="dl" m={0} gap="md" align="stretch">
+    <dl className={classes.highlights}>
       {items.map(({ label, value, detail }, k) => (
-        <div key={k} style={{ flex: "1 1 150px", borderLeft: "2px solid var(--line)", paddingLeft: 14 }}>
+        <div key={k}>
           <Text component="dt" size="xs" c="dimmed" fw={500}>
             {label}
           </Text>
@@ -26,6 +27,6 @@ export function Highlights({ items }: { items: Highlight[] }) {
           )}
         </div>
       ))}
-    </Group>
+    </dl>
   );
 }
