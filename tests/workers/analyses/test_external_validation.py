@@ -171,7 +171,7 @@ def test_a_stratified_model_is_judged_within_strata_and_from_its_landmark(new):
     curves = [mark for mark in result.figures["roc"].panels[0].marks if "AUC" in mark.name]
     assert curves
     assert [np.trapezoid(line.y, line.x) for line in curves] == pytest.approx(
-        values_of(result, "times", "auc")
+        values_of(result.tables["times"], "auc")
     )
 
 
