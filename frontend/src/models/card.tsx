@@ -73,7 +73,7 @@ export function Facts({ model: { card, task_id, created_at } }: { model: Model }
     Outcome: describeOutcome(card),
     Predictors: predictorCount(card),
     Settings: worded(card.settings),
-    "Chosen by tuning": worded(card.tuned),
+    "Values used in the fit": worded(card.tuned),
     Method: card.methods,
     "Its file": card.holds_patient_values
       ? "Holds values of single training patients, without their ids"

@@ -138,7 +138,8 @@ def _checked_ids(records: Records, request: CohortRequest, may_repeat: bool | No
         text = f'In {records.label}, "{field.name}" gives no id in {lines}.'
         if not request.exclude_invalid or absent.all():
             choices = {"Exclude these rows": {"exclude_invalid": True}, **CORRECT_THE_FILE}
-            raise Doubt("missing_ids", text, 'Fill them in, or exclude them ("exclude_invalid").', choices)
+            remedy = 'Fill them in, or exclude them (in the API, "exclude_invalid").'
+            raise Doubt("missing_ids", text, remedy, choices)
         records = records.take(~absent).noting(warning(f"{text} Those rows were excluded."))
         field = records.fields[field.name]
     keeps = may_repeat is not None and (may_repeat or request.repeated_ids == "keep")

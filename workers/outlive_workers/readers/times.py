@@ -25,7 +25,7 @@ class Times:
         text = f"In {fields[0].table.label}, {fault}: {self._records.cite(rows, *fields)}."
         if not self._request.exclude_invalid:
             choices = {"Exclude these rows": {"exclude_invalid": True}, **CORRECT_THE_FILE}
-            remedy = 'Correct the file, or exclude these rows ("exclude_invalid").'
+            remedy = 'Correct the file, or exclude these rows (in the API, "exclude_invalid").'
             raise Doubt("invalid_times", text, remedy, choices)
         self._notes.append(warning(f"{text} These rows are excluded from the endpoint."))
         self.invalid |= rows

@@ -41,14 +41,18 @@ def genes_table(fits: Sequence[tuple[str, Fit]], names: Sequence[str], organism:
     ranked = [_ranked_genes(fit) for _, fit in fits]
     positions, coefficients, per_sd, importance = (np.concatenate(part) for part in zip(*ranked, strict=True))
     sizes = [len(genes[0]) for genes in ranked]
+    weighted = bool(np.isfinite(coefficients).any())
+    empty = {"for_programs": not weighted}
     columns = [
         learner_column([key for (key, _), size in zip(fits, sizes, strict=True) for _ in range(size)]),
         column("rank", "Rank", np.concatenate([np.arange(size) + 1 for size in sizes]), "integer"),
         gene_column([names[j] for j in positions.tolist()], organism),
-        column("coef", "Coefficient", coefficients),
-        column("coef_per_sd", "Coefficient per sd", per_sd),
+        column("coef", "Coefficient", coefficients).model_copy(update=empty),
+        column("coef_per_sd", "Coefficient per sd", per_sd).model_copy(update=empty),
     ]
-    caption = "Fitted to all the patients, on the scale of the data. A positive coefficient raises the score."
+    caption = "Fitted to all the patients."
+    if weighted:
+        caption += " Coefficients are on the scale of the data, and a positive one raises the score."
     if np.isfinite(importance).any():
         columns.append(column("importance", "Importance", importance))
     if np.isnan(coefficients).any():
