@@ -16,7 +16,7 @@ LARGEST_SCORE = 600.0
 # Of w, wx and wx² over the risk set, and over the events at the current time:
 _S0, _S1, _S2, _E0, _E1, _E2 = (k * BLOCK for k in range(6))
 _DEATHS, _BETA, _EVENT_SUM, _MEANS, _INFORMATION, _PRODUCT, _POWER = (k * BLOCK for k in range(6, 13))
-_REMOVED, _SIZE = 13 * BLOCK, 14 * BLOCK
+_RISK, _REMOVED, _SIZE = (k * BLOCK for k in range(13, 16))
 
 
 @inner(reorder=True)
@@ -34,8 +34,7 @@ def _load(genes: Floats, order: Ints, begin: int, x: Floats, known: Floats) -> F
             present = value == value
             total[j] += value if present else 0.0
             count[j] += 1.0 if present else 0.0
-            low[j] = value if value < low[j] else low[j]
-            high[j] = value if value > high[j] else high[j]
+            low[j], high[j] = np.fmin(low[j], value), np.fmax(high[j], value)
     shrink = np.zeros(BLOCK)
     for j in range(BLOCK):
         total[j] /= max(count[j], 1.0)
@@ -53,14 +52,20 @@ def _load(genes: Floats, order: Ints, begin: int, x: Floats, known: Floats) -> F
 @inner(reorder=True)
 def _add_row(sums: Floats, x: Floats, known: Floats, sign: float, died: float) -> None:
     for j in range(BLOCK):
-        value = x[j]
-        w = sign * known[j] * exp(min(max(sums[_BETA + j] * value, -LARGEST_SCORE), LARGEST_SCORE))
+        sums[_RISK + j] = exp(min(max(sums[_BETA + j] * x[j], -LARGEST_SCORE), LARGEST_SCORE))
+    for j in range(BLOCK):
+        value, w = x[j], sign * known[j] * sums[_RISK + j]
+        sums[_RISK + j] = w
         sums[_S0 + j] += w
         sums[_S1 + j] += w * value
         sums[_S2 + j] += w * value * value
-        if sign < 0:
-            sums[_REMOVED + j] -= w
-        if died:
+    # Inside a loop these conditions would become masked stores, which are slow without AVX-512.
+    if sign < 0:
+        for j in range(BLOCK):
+            sums[_REMOVED + j] -= sums[_RISK + j]
+    if died:
+        for j in range(BLOCK):
+            value, w = x[j], sums[_RISK + j]
             sums[_E0 + j] += w
             sums[_E1 + j] += w * value
             sums[_E2 + j] += w * value * value
