@@ -186,7 +186,8 @@ def _entry(
     strata = None if stratum is None else stratum.take(rows).factor()[0] + 1
     own = applied.scored.cuts
     cuts = own.get(params.risk_groups) or next(iter(own.values()), None)
-    case = Case(outcome, predictions, yardstick, selection.patients, strata)
+    subdistribution = saved.target.competing_events and saved.settings.get("competing") == "subdistribution"
+    case = Case(outcome, predictions, yardstick, selection.patients, strata, subdistribution)
     selection = replace(selection, notes=[*selection.notes, *notes])
     if cuts:
         return Entry(name, selection, case, cuts, "the model's own cut-points")

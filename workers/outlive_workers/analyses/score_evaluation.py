@@ -71,7 +71,7 @@ def run(params: Params, context: Context) -> Result:
         )
     cuts = sorted(set(params.cuts)) or quantile_cuts(scores, params.risk_groups)
     cuts_from = "the given cut-points" if params.cuts else "the score's quantiles in this cohort"
-    case = Case(outcome, predictions, yardstick, selection.patients)
+    case = Case(outcome, predictions, yardstick, selection.patients, subdistribution=params.is_risk)
     result = judge(
         [Entry(selection.source.name, selection, case, cuts, cuts_from)], f'"{params.score}"', params, context
     )

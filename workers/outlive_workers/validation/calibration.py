@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from outlive_workers.arrays import Floats, Ints
-from outlive_workers.stats.cox.fit import fit_cox
+from outlive_workers.stats.cox.fine_gray import model_data
+from outlive_workers.stats.cox.hazards import Hazards
 from outlive_workers.stats.intervals import Interval, wald
 from outlive_workers.stats.kaplan_meier import kaplan_meier, rows_by_group
 from outlive_workers.stats.outcomes import Survival
@@ -20,12 +21,21 @@ def observed_risk(outcome: Survival, horizon: float) -> Interval:
 
 
 def calibration_slope(
-    outcome: Survival, log_hazard: Floats, strata: Ints | None = None
+    outcome: Survival, log_hazard: Floats, patients: Ints, strata: Ints | None, subdistribution: bool
 ) -> tuple[Interval, float]:
-    """The Cox coefficient of the linear predictor, and its standard error."""
-    fit = fit_cox(log_hazard[:, None], outcome, strata)
-    slope, se = float(fit.coef[0]), float(fit.se[0])
-    return (wald(slope, se) if fit.estimable[0] else Interval()), se
+    """The Cox or Fine-Gray coefficient of the linear predictor, and its standard error.
+
+    As in a regression, that is robust for Fine and Gray's model, and where a patient has several events.
+    """
+    subdistribution &= outcome.competing is not None
+    data = model_data(log_hazard[:, None], outcome, strata, subdistribution=subdistribution)
+    fit = data.fit()
+    if not fit.estimable[0]:
+        return Interval(), np.nan
+    robust = subdistribution or np.bincount(patients[outcome.event]).max() > 1
+    variance = Hazards(data, fit).robust_variance(patients) if robust else fit.variance
+    se = float(np.sqrt(variance[0, 0]))
+    return wald(float(fit.coef[0]), se), se
 
 
 @dataclass(frozen=True)

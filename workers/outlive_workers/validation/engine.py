@@ -52,6 +52,11 @@ class Contender:
         name = getattr(self.learner, "strata", None)
         return data.clinical[name].factor()[0] if name else None
 
+    @property
+    def subdistribution(self) -> bool:
+        """Whether its scores are those of Fine and Gray's model."""
+        return getattr(self.learner, "competing", None) == "subdistribution"
+
 
 @dataclass(frozen=True)
 class Study:

@@ -25,6 +25,8 @@ class Case:
     yardstick: Yardstick
     patients: Ints  # from 0 without gaps
     strata: Ints | None = None
+    # Whether the predictions are of the cumulative incidence, and not of a cause-specific hazard.
+    subdistribution: bool = False
 
     @property
     def risk(self) -> Floats | None:
@@ -82,11 +84,17 @@ def evaluate(bootstrap: Bootstrap, position: int) -> Evaluation:
     errors = {"c_index": concordance(outcome, scores, strata=case.strata, clusters=case.patients).se}
     if isinstance(outcome, Survival) and censoring:
         errors["uno_c"] = uno(outcome, scores, censoring, case.yardstick.horizon, case.strata).se
-    log_hazard = None if case.yardstick.sampled_by_outcome else case.predictions.log_hazard
-    if isinstance(outcome, Survival) and log_hazard is not None:
-        slope = calibration_slope(outcome, log_hazard, case.strata)
+    log_hazard = case.predictions.log_hazard
+    if isinstance(outcome, Survival) and log_hazard is not None and _has_slope(case, outcome):
+        slope = calibration_slope(outcome, log_hazard, case.patients, case.strata, case.subdistribution)
         estimates["calibration_slope"], errors["calibration_slope"] = slope
     return Evaluation(estimates, errors, whole.curves, at_times)
+
+
+def _has_slope(case: Case, outcome: Survival) -> bool:
+    # Fine and Gray's model allows no delayed entry.
+    unfit = case.subdistribution and outcome.competing is not None and outcome.start is not None
+    return not (unfit or case.yardstick.sampled_by_outcome)
 
 
 def _draw(patients: Ints, n_patients: int, count: int, rng: np.random.Generator) -> Ints:

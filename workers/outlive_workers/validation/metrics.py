@@ -10,6 +10,7 @@ from outlive_workers.arrays import Floats, Ints
 from outlive_workers.cohort.cohort import TimeUnit, time_factor
 from outlive_workers.errors import InputError
 from outlive_workers.learners.base import Model
+from outlive_workers.learners.cox import CoxModel
 from outlive_workers.result import Note, info
 from outlive_workers.stats.concordance import concordance
 from outlive_workers.stats.kaplan_meier import kaplan_meier
@@ -21,6 +22,10 @@ GRID_POINTS = 20
 _SAMPLED_NOTE = info(
     "The patients were sampled by their outcome, so the share with an event is not a risk. There is no Brier "
     "score, calibration or decision curve, and survival curves only compare groups."
+)
+_COMPETING_NOTE = info(
+    "C counts competing events as censored, so it judges the cause-specific hazard. A good prediction of the "
+    "cumulative incidence, such as Fine and Gray's, can have a low C."
 )
 
 
@@ -119,7 +124,8 @@ class Yardstick:
                 f"With {what} there is no Uno's C, AUC, Brier score or calibration plot: the censoring "
                 "weights behind them would be wrong."
             )
-            return replace(bare, notes=(*bare.notes, info(text)))
+            censored = (_COMPETING_NOTE,) * (outcome.competing is not None)
+            return replace(bare, notes=(*bare.notes, info(text), *censored))
         points = np.unique(grid if grid else horizon * (np.arange(1, GRID_POINTS + 1) / GRID_POINTS))
         times = np.unique([*points, *at, horizon])
         return replace(
@@ -150,7 +156,8 @@ class Yardstick:
         times = in_unit(np.append(self.times, self.horizon), time_scale)
         curves = None if np.isnan(self.horizon) else model.survival(x, times)
         if curves is None:
-            return Predictions(scores)
+            # A Cox model of one cause, or of very many strata, has a linear predictor and no curves.
+            return Predictions(scores, log_hazard=scores if isinstance(model, CoxModel) else None)
         log_hazard = scores if model.coefficients() is not None else log_cumulative_hazard(curves[:, -1])
         return Predictions(scores, None if self.null is None else curves[:, :-1], log_hazard)
 

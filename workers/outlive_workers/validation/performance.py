@@ -121,8 +121,9 @@ class Performance:
         found = {}
         if (log_hazard := self._by_row("log_hazard")) is not None:
             within = 0 if self.strata is None else self.strata * len(self.folds.names)
+            patients, subdistribution = self.study.data.patients, self.findings.contender.subdistribution
             slopes = [
-                calibration_slope(outcome, values, codes + within)[0]
+                calibration_slope(outcome, values, patients, codes + within, subdistribution)[0]
                 for values, codes in zip(log_hazard, self.folds.codes, strict=True)
             ]
             parts = zip(*((slope.value, slope.lower, slope.upper) for slope in slopes), strict=True)

@@ -164,12 +164,15 @@ def _methods(judged: Sequence[Judged], pooled: Pooled | None, options: Judging) 
         richest.case.yardstick, richest.selection, richest.case.risk is not None
     )
     slope = "calibration_slope" in richest.evaluation.estimates
+    fine_gray = richest.case.subdistribution and richest.selection.survival.competing is not None
+    model = "Fine-Gray" if fine_gray else "Cox"
     large = any(one.selection.flow.patients > MOST_DRAWN for one in judged)
     sentences = [
         f"Discrimination was measured by {parts.c_label(richest)}. {measured}",
         f"The measures' 95% intervals are percentiles of {options.resamples:,} bootstrap resamples of the "
         f"patients (seed {options.seed}).",
-        " The calibration slope, the Cox coefficient of the linear predictor, has a Wald interval." * slope,
+        f" The calibration slope, the {model} coefficient of the linear predictor, has a Wald interval."
+        * slope,
         f" Resamples drew at most {MOST_DRAWN:,} patients, and were scaled to the cohort's size." * large,
         " Logit C was pooled with random effects and a Hartung-Knapp interval." * bool(pooled),
     ]

@@ -61,7 +61,9 @@ def main_metric(study: Study) -> str:
 def yardstick_methods(yardstick: Yardstick, selection: Selection, calibrated: bool = True) -> str:
     """Says what was measured beside Harrell's C."""
     if yardstick.censoring is None:
-        return ""
+        outcome = selection.outcome
+        competing = isinstance(outcome, Survival) and outcome.competing is not None
+        return "C counted competing events as censored. " * competing
     horizon = horizon_text(yardstick, selection)
     text = (
         f"Uno's C and the cumulative/dynamic AUC were taken at {horizon}, weighted by the censoring "

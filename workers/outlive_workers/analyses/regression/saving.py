@@ -39,7 +39,6 @@ def keep_model(
     Whatever stands in the way of validation becomes a note: the fit itself is sound.
     """
     remarks = ["These measures ignore the case weights."] * (study.weights is not None)
-    remarks += ["C counts competing events as censored."] * (study.outcome.competing is not None)
     if (sample := _sample(selection, seed)) is not None:
         selection, study = _take(selection, sample), study.take(sample)
         remarks.append(f"They come from a random sample of {len(selection):,} rows; the model uses all.")
