@@ -7,8 +7,9 @@ from outlive_workers.analyses.cox import COX
 from outlive_workers.analyses.external_validation import EXTERNAL_VALIDATION
 from outlive_workers.analyses.fine_gray import FINE_GRAY
 from outlive_workers.analyses.score_evaluation import SCORE_EVALUATION
+from outlive_workers.analyses.signature import SIGNATURE
 from tests.support.analyses import make_cohort, run
-from tests.support.models import notes_of, values_of
+from tests.support.models import gene_cohort, notes_of, values_of
 from tests.support.reference import clinical_data
 
 
@@ -79,3 +80,21 @@ def test_the_slopes_interval_allows_for_a_patients_several_events():
     assert in_cohort(fitted.artifacts[0], cohort).summary["calibration_slope_se"] == pytest.approx(se)
     (row,) = (row for row in fitted.tables["validation"].rows() if row["metric"] == "calibration_slope")
     assert row["upper"] - row["value"] == pytest.approx(1.96 * se, rel=0.25)
+
+
+def test_copies_of_a_patients_row_do_not_narrow_the_pooled_auc():
+    """With leave-one-out the AUC is pooled, and its interval counted rows."""
+    rng = np.random.default_rng(0)
+    kind = np.repeat(["a", "b"], 20)
+    x = rng.normal(size=40) + (kind == "b")
+    cohorts = make_cohort(columns={"kind": kind}, genes=x[:, None]), in_three_rows(np.ones(40), x, kind=kind)
+    results = (run(SIGNATURE, one, outcome="kind", validation={"leave_one_out": True}) for one in cohorts)
+    once, thrice = (result.tables["performance"].rows()[0] for result in results)
+    assert thrice["auc"] - thrice["lower"] == pytest.approx(once["auc"] - once["lower"], rel=0.15)
+
+
+def test_a_weighted_learner_is_said_to_be_judged_without_its_weights():
+    cohort = gene_cohort(columns={"w": np.tile([1.0, 4.5], 60)})
+    result = run(SIGNATURE, cohort, learners=[{"name": "cox", "weights": "w"}], terms=["g0", "w"])
+    assert "ignore the case weights" in notes_of(result)
+    assert "ignore the case weights" in result.methods

@@ -138,7 +138,11 @@ class Performance:
     @cached_property
     def pooled_c(self) -> Interval:
         """Over all held-out scores together, although they come from different models."""
-        found = [concordance(self.study.data.outcome, s, strata=self.strata) for s in self.pooled_scores]
+        data = self.study.data
+        found = [
+            concordance(data.outcome, scores, strata=self.strata, clusters=data.patients)
+            for scores in self.pooled_scores
+        ]
         c, se = mean_defined([one.c for one in found]), mean_defined([one.se for one in found])
         return wald(c, se).clipped(0, 1)
 

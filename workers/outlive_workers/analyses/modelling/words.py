@@ -27,6 +27,7 @@ VICKERS = (
 )
 
 APPROXIMATE = "Intervals are approximate: folds share their training patients."
+_UNWEIGHTED = "The measures ignore the case weights."
 _AT_HORIZON = ("auc", "brier", "brier_null", "ipa", "observed_over_expected")
 
 
@@ -78,6 +79,10 @@ def yardstick_methods(yardstick: Yardstick, selection: Selection, calibrated: bo
     return text
 
 
+def _weighted(study: Study) -> bool:
+    return any(getattr(one.learner, "weights", None) for one in study.contenders)
+
+
 def validation_methods(study: Study, selection: Selection) -> str:
     assert study.folds is not None
     measured = {
@@ -85,11 +90,12 @@ def validation_methods(study: Study, selection: Selection) -> str:
         "auc": "The AUC, accuracy, sensitivity and specificity were taken from the held-out samples. ",
         "r_squared": "R² and the root mean squared error were taken from the held-out samples. ",
     }
+    unweighted = f" {_UNWEIGHTED}" * _weighted(study)
     return (
         f"Performance was estimated by {study.folds.wording} (seed {study.seed}), in which every step that "
         f"learns from data was repeated within each training set. {measured[main_metric(study)]}"
         f"{yardstick_methods(study.yardstick, selection)}"
-        "Approximate 95% intervals are Nadeau and Bengio's corrected t intervals."
+        f"Approximate 95% intervals are Nadeau and Bengio's corrected t intervals.{unweighted}"
     )
 
 
@@ -109,7 +115,7 @@ def yardstick_references(yardstick: Yardstick) -> list[str]:
 def fold_notes(performances: Sequence[Performance]) -> list[Note]:
     first = performances[0]
     study, folds = first.study, first.folds
-    notes = [*study.yardstick.notes, *folds.unestimable(study.data)]
+    notes = [*[info(_UNWEIGHTED)] * _weighted(study), *study.yardstick.notes, *folds.unestimable(study.data)]
     notes += [note for performance in performances for note in performance.notes()]
     blind, total = int(np.isnan(first.by_fold("c_index")).sum()), len(folds.splits)
     if blind == total and not isinstance(study.data.outcome, Survival):

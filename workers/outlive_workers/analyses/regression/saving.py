@@ -38,10 +38,10 @@ def keep_model(
 
     Whatever stands in the way of validation becomes a note: the fit itself is sound.
     """
-    remarks = ["These measures ignore the case weights."] * (study.weights is not None)
+    remark = ""
     if (sample := _sample(selection, seed)) is not None:
         selection, study = _take(selection, sample), study.take(sample)
-        remarks.append(f"They come from a random sample of {len(selection):,} rows; the model uses all.")
+        remark = f" The measures come from a random sample of {len(selection):,} rows; the model uses all."
     clinical = dict(study.columns)
     if learner.strata:
         clinical[learner.strata] = selection.columns[learner.strata]
@@ -65,9 +65,9 @@ def keep_model(
         kept = validate_and_save(selection, data, learner, context, seed, None, model=model, title=title)
     result.artifacts.append(kept.model)
     if kept.table:
-        caption = " ".join([kept.table.caption, *remarks, *(note.text for note in kept.notes[:4])])
+        caption = " ".join([kept.table.caption + remark, *(note.text for note in kept.notes[:4])])
         result.tables["validation"] = kept.table.model_copy(update={"caption": caption})
-        result.methods += f" {kept.methods} {' '.join(remarks)}".rstrip()
+        result.methods += f" {kept.methods}{remark}"
     return kept.estimates.get("c_index", Interval())
 
 
