@@ -1,5 +1,4 @@
 import gzip
-import subprocess
 
 import pytest
 from sqlalchemy import select
@@ -7,7 +6,7 @@ from sqlalchemy import select
 from outlive_api.database.tables import Blob, Chunk
 from tests.support.client import Client, ok
 from tests.support.ontology import TINY_OBO, gaf
-from tests.support.server import OUTLIVE
+from tests.support.server import outlive
 
 GAF = gaf(("SECRETGENE", "GO:4"), ("B", "GO:5"))
 
@@ -64,9 +63,7 @@ def test_an_upload_is_parsed_once_and_its_parsed_form_goes_with_it(each_server, 
 
 def test_installed_files_serve_everyone_until_they_are_removed(each_server, tmp_path):
     def library(*arguments):
-        return subprocess.run(
-            [OUTLIVE, "library", *arguments], env=each_server.env, capture_output=True, text=True
-        )
+        return outlive(each_server.env, "library", *arguments)
 
     paths = tmp_path / "a.gaf", tmp_path / "a.gaf", tmp_path / "notes.txt"
     paths[0].write_bytes(GAF)
